@@ -1,0 +1,59 @@
+"""The shapes of data that every layer shares."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.int64]
+Codes: TypeAlias = NDArray[np.int32]
+Objects: TypeAlias = NDArray[np.object_]
+
+Name: TypeAlias = Hashable
+"""An attribute's name. Only strings and integers can be saved."""
+
+Label: TypeAlias = str | int | bool
+
+
+class Cells(NamedTuple):
+    """One attribute's class counts over sorted, disjoint ranges of values.
+
+    Cell `i` covers `lows[i] <= value <= highs[i]` and holds weight `counts[i, c]` of class `c`.
+    No cell is empty, though a class may be. Where every cell is one value, the counts are exact.
+    """
+
+    lows: Floats
+    highs: Floats
+    counts: Floats
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Rows, held by column."""
+
+    names: tuple[Name, ...]
+    """The attributes that hold numbers."""
+    values: Floats
+    """Shaped (names, rows), with any strides. NaN is missing."""
+    nominal: Mapping[Name, Objects]
+    """The attributes that hold text or booleans. None is missing."""
+    classes: tuple[Label, ...]
+    labels: Codes
+    """Each row's position in `classes`, or -1 if it has no label."""
+    weights: Floats
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __getitem__(self, rows: slice | Ints | NDArray[np.bool_]) -> "Batch":
+        return Batch(
+            self.names,
+            self.values[:, rows],
+            {name: column[rows] for name, column in self.nominal.items()},
+            self.classes,
+            self.labels[rows],
+            self.weights[rows],
+        )
