@@ -1,0 +1,201 @@
+"""Groups of rows that agree on some attributes, and how well they tell the classes apart."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from streamdisc.compiled import kernel, parallel_map
+from streamdisc.types import Batch, Codes, Floats, Ints, Name, Objects
+
+
+class Column(NamedTuple):
+    """One attribute with its missing values replaced: row `i` holds `levels[codes[i]]`."""
+
+    levels: NDArray[Any]
+    """The distinct values, sorted. Empty if all are missing, and then every code is 0."""
+    codes: Codes
+
+    def binned(self, cuts: Sequence[float]) -> Codes:
+        """Each row's bin under `cuts`."""
+        if not len(self.levels):
+            return self.codes
+        return np.searchsorted(cuts, self.levels).astype(np.int32)[self.codes]
+
+
+class Groups(NamedTuple):
+    """A partition of rows. Groups are numbered in order of their first rows."""
+
+    ids: Codes
+    size: int
+    """The number of groups."""
+
+    @classmethod
+    def of(cls, rows: int, columns: Iterable[Codes] = ()) -> "Groups":
+        """The groups of `rows` rows that agree on all `columns`."""
+        return cls(np.zeros(rows, np.int32), min(rows, 1)).refine(*columns)
+
+    def refine(self, *columns: Codes) -> "Groups":
+        """Split by each column of codes, or by another partition's `ids`, in linear time."""
+        groups = self
+        for codes in columns:
+            if groups.size < len(codes) and (width := int(codes.max()) + 1) > 1:
+                most = min(groups.size * width, len(codes))
+                codes = np.ascontiguousarray(codes, np.int32)
+                groups = Groups(*_number_pairs(groups.ids, codes, width, most.bit_length() + 1))
+        return groups
+
+
+class Purity(NamedTuple):
+    """For each group, the weight of its largest class and of all its other classes."""
+
+    largest: Floats
+    rest: Floats
+
+    @property
+    def inconsistency_rate(self) -> float:
+        """The share of weight outside its group's largest class."""
+        total = self.largest.sum() + self.rest.sum()
+        return float(self.rest.sum() / total) if total else 0.0
+
+    @property
+    def level_of_consistency(self) -> float:
+        """The share of weight in groups of one class."""
+        total = self.largest.sum() + self.rest.sum()
+        return float(self.largest[self.rest == 0].sum() / total) if total else 1.0
+
+    @property
+    def xi(self) -> float:
+        """Su and Hsu's ξ: how near to one half the share of any class in any group comes."""
+        mixed = self.rest > 0
+        largest, rest = self.largest[mixed], self.rest[mixed]
+        return float((np.minimum(largest, rest) / (largest + rest)).max(initial=0.0))
+
+
+@dataclass(frozen=True)
+class CodedTable:
+    """Labelled rows as small integers, with no missing values."""
+
+    numeric: Mapping[Name, Column]
+    nominal: Mapping[Name, Column]
+    labels: Codes
+    weights: Floats
+
+    @classmethod
+    def of(cls, rows: Batch, per_class: bool = False) -> "CodedTable":
+        """Code `rows`, each of which has a label.
+
+        A missing number becomes the lower median, which is a value that occurs, and a missing
+        nominal value the most common one. With `per_class` they are those of the row's own class,
+        unless that class has no values.
+        """
+        labels = np.ascontiguousarray(rows.labels, np.int32)
+        weights = np.ascontiguousarray(rows.weights, np.float64)
+
+        def complete(column: Column) -> Column:
+            return _replace_missing(column, weights, labels if per_class else None)
+
+        numeric = parallel_map(lambda values: complete(_rank(values)), list(rows.values))
+        nominal = {name: complete(_code(values)) for name, values in rows.nominal.items()}
+        return cls(dict(zip(rows.names, numeric, strict=True)), nominal, labels, weights)
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @cached_property
+    def nominal_groups(self) -> Groups:
+        """The groups before any cut."""
+        return Groups.of(len(self), (column.codes for column in self.nominal.values()))
+
+    def groups(self, cuts: Mapping[Name, Sequence[float]] | None = None) -> Groups:
+        """The groups on all attributes: of the raw values, or of their bins under `cuts`."""
+        groups = self.nominal_groups
+        for name, column in self.numeric.items():
+            codes = column.codes if cuts is None else column.binned(cuts.get(name, ()))
+            groups = groups.refine(codes)
+        return groups
+
+    def purity(self, groups: Groups) -> Purity:
+        """How the classes share each of `groups`. Time and memory do not grow with the classes."""
+        return Purity(*_purity(groups.ids, groups.size, self._by_class, self.labels, self.weights))
+
+    @cached_property
+    def _by_class(self) -> Ints:
+        return np.argsort(self.labels, kind="stable")
+
+
+def _rank(values: Floats) -> Column:
+    levels, ranks = np.unique(values, return_inverse=True)
+    codes = ranks.astype(np.int32)
+    if len(levels) and np.isnan(levels[-1]):
+        levels = levels[:-1]
+        codes[codes == len(levels)] = -1
+    return Column(levels, codes)
+
+
+def _code(values: Objects) -> Column:
+    levels = sorted(set(values) - {None}, key=repr)
+    code = {None: -1, **{level: i for i, level in enumerate(levels)}}
+    codes = np.fromiter(map(code.__getitem__, values), np.int32, len(values))
+    return Column(np.array(levels, dtype=object), codes)
+
+
+def _replace_missing(column: Column, weights: Floats, labels: Codes | None) -> Column:
+    """Replace each code of -1, in place."""
+    levels, codes = column
+    missing = codes < 0
+
+    def typical(rows: NDArray[np.bool_]) -> int:
+        counts = np.bincount(codes[rows], weights[rows], minlength=1)
+        if levels.dtype == object:
+            return int(counts.argmax())
+        return int(np.searchsorted(counts.cumsum(), counts.sum() / 2))
+
+    if missing.any():
+        codes[missing] = typical(~missing)
+    if labels is not None:
+        for label in np.intersect1d(labels[missing], labels[~missing]):
+            own = labels == label
+            codes[own & missing] = typical(own & ~missing)
+    return column
+
+
+@kernel
+def _number_pairs(ids: Codes, codes: Codes, width: int, bits: int) -> tuple[Codes, int]:
+    """Number the distinct (id, code) pairs, through a hash table of `2**bits` slots."""
+    slots = np.full(1 << bits, -1, np.int32)
+    keys = np.empty(len(ids), np.int64)
+    numbers = np.empty(len(ids), np.int32)
+    size = 0
+    for row in range(len(ids)):
+        key = np.int64(ids[row]) * width + codes[row]
+        slot = np.int64(np.uint64(key) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - bits))
+        while slots[slot] >= 0 and keys[slots[slot]] != key:
+            slot = (slot + 1) & (len(slots) - 1)
+        if slots[slot] < 0:
+            slots[slot], keys[size] = size, key
+            size += 1
+        numbers[row] = slots[slot]
+    return numbers, size
+
+
+@kernel
+def _purity(
+    ids: Codes, size: int, by_class: Ints, labels: Codes, weights: Floats
+) -> tuple[Floats, Floats]:
+    largest, rest, running = np.zeros(size), np.zeros(size), np.zeros(size)
+    start = 0
+    for end in range(1, len(ids) + 1):
+        row = by_class[end - 1]
+        running[ids[row]] += weights[row]
+        if end == len(ids) or labels[by_class[end]] != labels[row]:
+            for member in by_class[start:end]:
+                group = ids[member]
+                rest[group] += min(running[group], largest[group])
+                largest[group] = max(running[group], largest[group])
+                running[group] = 0.0
+            start = end
+    return largest, rest
