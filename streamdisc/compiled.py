@@ -42,6 +42,8 @@ if hasattr(os, "register_at_fork"):
 
 def parallel_map(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """`map` on every core, this thread's too. It pays from about 100 µs of kernel time per item."""
+    if len(items) == 1:
+        return [function(items[0])]
     results: dict[int, R] = {}
     todo = iter(range(len(items)))
 
@@ -57,3 +59,9 @@ def parallel_map(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
             if not other.cancel():
                 other.result()
     return [results[i] for i in range(len(items))]
+
+
+def shares_of_work(items: int, nanoseconds: float) -> list[range]:
+    """Split `range(items)`, which takes about this long, among as many threads as it can use."""
+    parts = max(1, min(THREADS, items, int(nanoseconds / 100_000)))
+    return [range(items * i // parts, items * (i + 1) // parts) for i in range(parts)]

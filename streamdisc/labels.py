@@ -1,0 +1,114 @@
+"""Labels and weights: what is accepted, and turning a column of them into arrays."""
+
+import math
+from numbers import Real
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+
+from streamdisc.errors import InputError, LimitError
+from streamdisc.types import Codes, Floats, Label
+
+MAX_CLASSES = 1_000
+MAX_WEIGHT = 1e30
+
+
+def is_missing(value: Any) -> bool:
+    """Whether `value` is None, NaN, or pandas' NA or NaT."""
+    return value is None or ((value == value) is not True and (value == value) is not np.True_)
+
+
+def read_label(y: Any) -> Label | None:
+    """The class that `y` names, as a plain Python value, or None for no label."""
+    if isinstance(y, np.generic):
+        y = y.item()
+    if isinstance(y, str):
+        return str.__str__(y)
+    if isinstance(y, bool):
+        return y
+    if np.ndim(y) == 0 and is_missing(y):
+        return None
+    if not isinstance(y, Real):
+        raise InputError(f"a label must be a string, an integer or a boolean; got {y!r:.80}")
+    if not -(2**63) <= float(y) <= 2**63 or not -(2**63) <= math.floor(y) < 2**63:
+        raise InputError(f"the label {y!r:.80} is not a 64-bit integer")
+    if y % 1:
+        raise InputError(
+            f"the label {y!r} is fractional, like a regression target; streamdisc needs classes"
+        )
+    return math.floor(y)
+
+
+def check_class_count(count: int) -> None:
+    if count > MAX_CLASSES:
+        raise LimitError(
+            f"the labels name {count:,} classes and the limit is {MAX_CLASSES:,}; "
+            "are they identifiers, or a regression target?"
+        )
+
+
+def read_labels(y: Any, rows: int) -> tuple[tuple[Label, ...], Codes]:
+    """The classes in the column `y`, and each row's position among them (-1 for no label)."""
+    if y is None:
+        return (), np.full(rows, -1, np.int32)
+    distinct, codes = _factorize(y)
+    if len(codes) != rows:
+        raise InputError(f"got {len(codes):,} labels for {rows:,} rows")
+    classes: dict[Label, int] = {}
+    positions = [
+        -1 if label is None else classes.setdefault(label, len(classes))
+        for label in map(read_label, distinct)
+    ]
+    check_class_count(len(classes))
+    if positions != list(range(len(positions))):
+        codes = np.array(positions, np.int32)[codes]
+    return tuple(classes), codes
+
+
+def _factorize(y: Any) -> tuple[list[Any], Codes]:
+    """The distinct values of a column, and each row's position among them."""
+    if not isinstance(y, np.ndarray | list | tuple):
+        series = nw.from_native(y, series_only=True, pass_through=True)
+        if isinstance(series, nw.Series) and series.dtype == nw.String:
+            try:
+                coded = series.to_arrow().dictionary_encode(null_encoding="encode")
+                return coded.dictionary.to_pylist(), np.array(coded.indices, np.int32)
+            except (TypeError, ValueError):  # a pandas object column that only starts with text
+                pass
+        y = series.to_numpy() if isinstance(series, nw.Series) else y
+    if isinstance(y, np.ndarray):
+        if y.ndim != 1:
+            raise InputError(f"labels must be one column; got shape {y.shape}")
+        if y.dtype.kind in "biu" and len(y) and 0 <= y.min() <= y.max() < MAX_CLASSES:
+            codes = y.astype(np.int32)
+            used = np.bincount(codes) > 0
+            distinct = np.flatnonzero(used).astype(y.dtype).tolist()
+            return distinct, codes if used.all() else (np.cumsum(used, dtype=np.int32) - 1)[codes]
+        if y.dtype.kind in "iuf":
+            values = np.unique(y)
+            return values.tolist(), np.searchsorted(values, y).astype(np.int32)
+        y = y.tolist()
+    try:
+        if isinstance(y, str | bytes | dict | set):
+            raise TypeError(f"got a {type(y).__name__}")
+        position = {value: i for i, value in enumerate(dict.fromkeys(y))}
+        return list(position), np.fromiter(map(position.__getitem__, y), np.int32, len(y))
+    except TypeError as error:
+        raise InputError(
+            f"labels must be a column of strings, integers or booleans: {error}"
+        ) from None
+
+
+def read_weights(w: Any, rows: int) -> Floats:
+    """A weight for each row, from None, one number or a column."""
+    if w is None:
+        return np.ones(rows)
+    try:
+        weights = np.array(np.broadcast_to(np.asarray(w, np.float64), rows))
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f"weights must be a number, or {rows:,} of them; got {w!r:.80}") from None
+    refused = ~((weights >= 0) & (weights <= MAX_WEIGHT))
+    if refused.any():
+        raise InputError(f"a weight must be from 0 to {MAX_WEIGHT:g}; got {weights[refused][0]}")
+    return weights
