@@ -1,0 +1,1 @@
+"""Messages and stubs generated from protos/streamdisc/v1 by `protos/generate`."""

@@ -1,0 +1,55 @@
+"""Names, labels, versions and settings as protobuf messages, and back.
+
+Whatever is read is checked, since it may come from a file or from the network.
+"""
+
+from contextlib import suppress
+from typing import Any, Protocol
+
+import numpy as np
+
+from streamdisc.errors import InputError
+from streamdisc.types import Label, Name
+from streamdisc.v1 import rows_pb2
+
+
+class Named(Protocol):
+    """A message that starts with the two fields of `rows_pb2.Name`."""
+
+    name: str
+    numbered: bool
+
+
+def name_fields(name: Name) -> dict[str, Any]:
+    """The fields that name this attribute, in any message that names one."""
+    if isinstance(name, str):
+        return {"name": name}
+    if isinstance(name, int | np.integer) and not isinstance(name, bool):
+        return {"name": str(name), "numbered": True}
+    raise InputError(f"attribute {name!r} cannot be saved or sent: name it by text or an integer")
+
+
+def name_from_proto(message: Named) -> Name:
+    if not message.numbered:
+        return message.name
+    with suppress(ValueError):
+        if str(number := int(message.name)) == message.name:
+            return number
+    raise InputError(f"attribute {message.name!r} is marked as numbered, but is not an integer")
+
+
+def label_to_proto(label: Label) -> rows_pb2.Label:
+    if isinstance(label, str):
+        return rows_pb2.Label(text=label)
+    if isinstance(label, bool | np.bool_):
+        return rows_pb2.Label(boolean=bool(label))
+    if isinstance(label, int | np.integer) and -(2**63) <= label < 2**63:
+        return rows_pb2.Label(integer=int(label))
+    raise InputError(f"{label!r} cannot be saved or sent: use text, a boolean or a 64-bit integer")
+
+
+def label_from_proto(message: rows_pb2.Label) -> Label:
+    kind = message.WhichOneof("kind")
+    if kind is None:
+        raise InputError("a label is empty: set its text, integer or boolean")
+    return getattr(message, kind)
