@@ -1,0 +1,204 @@
+"""The monitor: rows in, alerts out."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from streamdisc.drift.alerts import Alert, AlertLog, Kind
+from streamdisc.drift.episodes import Episode, size_of
+from streamdisc.drift.gaps import BOUNDARY, CLASSES, MISSING, VALUES
+from streamdisc.drift.stand_ins import rows_like_cells, values_like_bins
+from streamdisc.drift.watch import Change, Watch
+from streamdisc.drift.windows import BLOCK, EARLIER, KEPT_ROWS, SHARES, SPAN
+from streamdisc.drift.wording import describe, new_class
+from streamdisc.types import Batch, Cells, Codes, Floats, Label, Name
+
+if TYPE_CHECKING:
+    from streamdisc.versions import Version
+
+KINDS = tuple(Kind)
+MOST_STAND_INS = 8 * KEPT_ROWS
+
+
+@dataclass
+class Source:
+    """Labelled or unlabelled rows: their watch, and its episodes by slot and kind."""
+
+    watch: Watch
+    episodes: dict[tuple[int, int], Episode] = field(default_factory=dict)
+
+
+class Monitor:
+    """Watches each attribute for a change in its values, its class boundary or its missing values,
+    and the labels for a change in the class shares.
+
+    It keeps its own bins and windows, so forgetting and pinning do not affect it. Each method that
+    takes rows is told how many labelled `examples` came before, and returns the alerts that it
+    opened or resolved. Attributes and classes may be added, but only at the end.
+    """
+
+    def __init__(self) -> None:
+        self.names: tuple[Name, ...] = ()
+        self.classes: tuple[Label, ...] = ()
+        self.log = AlertLog()
+        self.labelled = Source(Watch())
+        self.unlabelled: Source | None = None
+        self.unlabelled_share = 0.0
+        """Of the latest `KEPT_ROWS` rows, roughly."""
+
+    @property
+    def alerts(self) -> tuple[Alert, ...]:
+        """Oldest first."""
+        return tuple(self.log.alerts.values())
+
+    def learn(self, batch: Batch, examples: int) -> list[Alert]:
+        """Take labelled rows. The alerts are the same however the rows are cut into batches."""
+        self.names, self.classes = batch.names, batch.classes
+        news = []
+        for taken, slot in self._take_labelled(batch.values, batch.labels, batch.weights):
+            news += self._visit(self.labelled, slot, examples + taken)
+        return news
+
+    def observe(self, batch: Batch, examples: int) -> list[Alert]:
+        """Take unlabelled rows."""
+        self.names = batch.names
+        return self._take_unlabelled(batch.values, batch.weights, examples)
+
+    def observe_counts(
+        self,
+        version: "Version",
+        counts: Mapping[Name, tuple[Sequence[float], float]],
+        examples: int,
+    ) -> list[Alert]:
+        """Take, by attribute, how many unlabelled values fell in each bin, and were missing.
+
+        Whatever the counts cannot show is taken to be as in the latest labelled rows.
+        """
+        reported = {name: np.r_[bins, missing] for name, (bins, missing) in counts.items()}
+        rows = int(min(max((each.sum() for each in reported.values()), default=0), KEPT_ROWS))
+        watch = self.labelled.watch
+        if not rows or not watch.seen:
+            return []
+        watch.make_room(len(self.names), 1)
+        random = np.random.default_rng((self.unlabelled or self.labelled).watch.seen)
+        known = watch.kept[1:, watch.latest(KEPT_ROWS)]
+        values = known[:, random.integers(known.shape[1], size=rows)]
+        for i, name in enumerate(self.names):
+            if name in reported and name in version.bins and reported[name].any():
+                bins = version.bins[name]
+                values[i] = values_like_bins(
+                    reported[name], bins.cuts, bins.representatives, known[i], rows, random
+                )
+        return self._take_unlabelled(values, np.ones(rows), examples)
+
+    def append(
+        self,
+        names: Sequence[Name],
+        classes: Sequence[Label],
+        cells: Sequence[Cells],
+        missing: Floats,
+        rows: int,
+        examples: int,
+    ) -> list[Alert]:
+        """Take a summary of later labelled `rows`. `missing` is shaped (names, classes)."""
+        self.names, self.classes = tuple(names), tuple(classes)
+        if not (rows and names and classes):
+            return []
+        random = np.random.default_rng(examples)
+        values, labels = rows_like_cells(cells, missing, min(rows, MOST_STAND_INS), random)
+        news = []
+        for _, slot in self._take_labelled(values, labels, np.ones(len(labels))):
+            news += self._visit(self.labelled, slot, examples + rows)
+        return news
+
+    def rebase(self, examples: int) -> list[Alert]:
+        """Accept the present as normal. Every open alert resolves."""
+        for source in filter(None, (self.labelled, self.unlabelled)):
+            source.episodes.clear()
+            source.watch.tables[:, EARLIER] = 0.0
+        return [a for key in list(self.log.open_ids) for a in self.log.resolve(*key, examples)]
+
+    def _take_labelled(
+        self, values: Floats, labels: Codes, weights: Floats
+    ) -> Iterator[tuple[int, int]]:
+        self.unlabelled_share *= max(1 - len(labels) / KEPT_ROWS, 0.0)
+        self.labelled.watch.make_room(len(values), len(self.classes))
+        return self.labelled.watch.take(values, labels, weights)
+
+    def _take_unlabelled(self, values: Floats, weights: Floats, examples: int) -> list[Alert]:
+        if self.unlabelled is None:
+            episodes = {
+                (slot, kind): replace(episode, normal=episode.normal.sum(0, keepdims=True))
+                for (slot, kind), episode in self.labelled.episodes.items()
+                if kind in (MISSING, VALUES)
+            }
+            self.unlabelled = Source(self.labelled.watch.without_labels(), episodes)
+        self.unlabelled_share += (1 - self.unlabelled_share) * min(len(weights) / KEPT_ROWS, 1.0)
+        watch = self.unlabelled.watch
+        watch.make_room(len(values), 1)
+        news = []
+        for _, slot in watch.take(values, np.zeros(len(weights), np.int32), weights):
+            news += self._visit(self.unlabelled, slot, examples)
+        return news
+
+    def _visit(self, source: Source, slot: int, examples: int) -> list[Alert]:
+        watch = source.watch
+        change = watch.visit(slot)
+        if change is None:
+            return [
+                a for kind in range(len(KINDS)) for a in self._review(source, slot, kind, examples)
+            ]
+        size = size_of(change, slot)
+        if episode := source.episodes.get((slot, change.kind)):
+            episode.follow(change, size, watch.seen)
+            return []
+        episode = Episode(change.edges, change.before, size, watch.seen)
+        source.episodes[slot, change.kind] = episode
+        if slot == SHARES:  # wait, in case an attribute turns out to be the cause
+            episode.unconfirmed = True
+            return []
+        return self._announce(episode, change, slot, examples)
+
+    def _review(self, source: Source, slot: int, kind: int, examples: int) -> list[Alert]:
+        episode = source.episodes.get((slot, kind))
+        if episode is None:
+            return []
+        change, away, back = episode.review(source.watch, slot, kind)
+        if back:
+            del source.episodes[slot, kind]
+            return self.log.resolve(self._name(slot), KINDS[kind], examples)
+        if episode.unconfirmed and away:
+            episode.unconfirmed = False
+            if kind != CLASSES or not self._explained(change):
+                return self._announce(episode, change, slot, examples)
+        if source.watch.ages[slot] >= SPAN:
+            episode.unconfirmed = False
+        if not (episode.alert or episode.unconfirmed):
+            del source.episodes[slot, kind]
+        return []
+
+    def _explained(self, change: Change) -> bool:
+        """Whether the class shares moved along with some attribute, and no class is new."""
+        since = self.labelled.watch.seen - 4 * SPAN * BLOCK
+        return new_class(change) is None and any(
+            kind in (VALUES, BOUNDARY) and episode.moved >= since
+            for (_, kind), episode in self.labelled.episodes.items()
+        )
+
+    def _announce(self, episode: Episode, change: Change, slot: int, examples: int) -> list[Alert]:
+        """Open an alert in place of the episode's last, unless the other source already has."""
+        name, kind = self._name(slot), KINDS[change.kind]
+        episode.size = size_of(change, slot)
+        current = self.log.open_ids.get((name, kind), episode.alert)
+        if current != episode.alert:
+            episode.alert = current
+            return []
+        news = self.log.resolve(name, kind, examples)
+        alert = self.log.open(name, kind, examples, episode.size, describe(change, self.classes))
+        episode.alert = alert.id
+        return [*news, alert]
+
+    def _name(self, slot: int) -> Name | None:
+        return None if slot == SHARES else self.names[slot - 1]
