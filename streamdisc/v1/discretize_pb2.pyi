@@ -42,16 +42,18 @@ class DiscretizeRequest(_message.Message):
     def __init__(self, stream: _Optional[str] = ..., columns: _Optional[_Iterable[_Union[_rows_pb2.Column, _Mapping]]] = ..., row: _Optional[_Mapping[str, float]] = ..., version: _Optional[_Union[_version_pb2.VersionRef, _Mapping]] = ..., output: _Optional[_Union[Output, str]] = ..., unmonitored: _Optional[bool] = ...) -> None: ...
 
 class BinColumn(_message.Message):
-    __slots__ = ("name", "bins", "labels", "representatives")
+    __slots__ = ("name", "bins", "labels", "representatives", "unbinned")
     NAME_FIELD_NUMBER: _ClassVar[int]
     BINS_FIELD_NUMBER: _ClassVar[int]
     LABELS_FIELD_NUMBER: _ClassVar[int]
     REPRESENTATIVES_FIELD_NUMBER: _ClassVar[int]
+    UNBINNED_FIELD_NUMBER: _ClassVar[int]
     name: str
     bins: _containers.RepeatedScalarFieldContainer[int]
     labels: _containers.RepeatedScalarFieldContainer[str]
     representatives: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, name: _Optional[str] = ..., bins: _Optional[_Iterable[int]] = ..., labels: _Optional[_Iterable[str]] = ..., representatives: _Optional[_Iterable[float]] = ...) -> None: ...
+    unbinned: bool
+    def __init__(self, name: _Optional[str] = ..., bins: _Optional[_Iterable[int]] = ..., labels: _Optional[_Iterable[str]] = ..., representatives: _Optional[_Iterable[float]] = ..., unbinned: _Optional[bool] = ...) -> None: ...
 
 class DiscretizeResponse(_message.Message):
     __slots__ = ("version", "columns", "stream_id")

@@ -15,14 +15,16 @@ class Name(_message.Message):
     def __init__(self, name: _Optional[str] = ..., numbered: _Optional[bool] = ...) -> None: ...
 
 class Label(_message.Message):
-    __slots__ = ("text", "integer", "boolean")
+    __slots__ = ("text", "integer", "boolean", "real")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     INTEGER_FIELD_NUMBER: _ClassVar[int]
     BOOLEAN_FIELD_NUMBER: _ClassVar[int]
+    REAL_FIELD_NUMBER: _ClassVar[int]
     text: str
     integer: int
     boolean: bool
-    def __init__(self, text: _Optional[str] = ..., integer: _Optional[int] = ..., boolean: _Optional[bool] = ...) -> None: ...
+    real: float
+    def __init__(self, text: _Optional[str] = ..., integer: _Optional[int] = ..., boolean: _Optional[bool] = ..., real: _Optional[float] = ...) -> None: ...
 
 class Column(_message.Message):
     __slots__ = ("name", "numbered", "values", "levels", "codes")

@@ -72,9 +72,9 @@ class Forgetting(_message.Message):
     WINDOW_FIELD_NUMBER: _ClassVar[int]
     adaptive: bool
     never: bool
-    half_life: float
+    half_life: int
     window: int
-    def __init__(self, adaptive: _Optional[bool] = ..., never: _Optional[bool] = ..., half_life: _Optional[float] = ..., window: _Optional[int] = ...) -> None: ...
+    def __init__(self, adaptive: _Optional[bool] = ..., never: _Optional[bool] = ..., half_life: _Optional[int] = ..., window: _Optional[int] = ...) -> None: ...
 
 class Names(_message.Message):
     __slots__ = ("names",)

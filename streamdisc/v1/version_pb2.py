@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from streamdisc.v1 import rows_pb2 as streamdisc_dot_v1_dot_rows__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bstreamdisc/v1/version.proto\x12\rstreamdisc.v1\x1a\x18streamdisc/v1/rows.proto\"\xdf\x01\n\x04\x42ins\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08numbered\x18\x02 \x01(\x08\x12\x0c\n\x04\x63uts\x18\x03 \x03(\x01\x12\x17\n\x0frepresentatives\x18\x04 \x03(\x01\x12\x0e\n\x06labels\x18\x05 \x03(\t\x12\x0e\n\x06\x63ounts\x18\x06 \x03(\x01\x12\x0f\n\x07missing\x18\x07 \x03(\x01\x12\x0f\n\x07special\x18\x08 \x03(\x01\x12\x16\n\x0especial_labels\x18\t \x03(\t\x12\x16\n\x0especial_counts\x18\n \x03(\x01\x12\x11\n\testimated\x18\x0b \x01(\x08\x12\x0b\n\x03why\x18\x0c \x01(\t\"\xe5\x02\n\x07Version\x12\x0e\n\x06number\x18\x01 \x01(\x04\x12\x10\n\x08\x65xamples\x18\x02 \x01(\x04\x12\x0c\n\x04time\x18\x03 \x01(\x01\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12\x36\n\x08settings\x18\x05 \x03(\x0b\x32$.streamdisc.v1.Version.SettingsEntry\x12%\n\x07\x63lasses\x18\x06 \x03(\x0b\x32\x14.streamdisc.v1.Label\x12!\n\x04\x62ins\x18\x07 \x03(\x0b\x32\x13.streamdisc.v1.Bins\x12\x36\n\x08measures\x18\x08 \x03(\x0b\x32$.streamdisc.v1.Version.MeasuresEntry\x1a/\n\rSettingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a/\n\rMeasuresEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"F\n\x0bVersionFile\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12\'\n\x07version\x18\x02 \x01(\x0b\x32\x16.streamdisc.v1.Version\"C\n\nVersionRef\x12\x10\n\x06number\x18\x01 \x01(\x04H\x00\x12\r\n\x03tag\x18\x02 \x01(\tH\x00\x12\x0e\n\x04time\x18\x03 \x01(\x01H\x00\x42\x04\n\x02\x62yB8\n\rstreamdisc.v1B\x0cVersionProtoP\x01Z\x17streamdisc/streamdiscv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bstreamdisc/v1/version.proto\x12\rstreamdisc.v1\x1a\x18streamdisc/v1/rows.proto\"\xdf\x01\n\x04\x42ins\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08numbered\x18\x02 \x01(\x08\x12\x0c\n\x04\x63uts\x18\x03 \x03(\x01\x12\x17\n\x0frepresentatives\x18\x04 \x03(\x01\x12\x0e\n\x06labels\x18\x05 \x03(\t\x12\x0e\n\x06\x63ounts\x18\x06 \x03(\x01\x12\x0f\n\x07missing\x18\x07 \x03(\x01\x12\x0f\n\x07special\x18\x08 \x03(\x01\x12\x16\n\x0especial_labels\x18\t \x03(\t\x12\x16\n\x0especial_counts\x18\n \x03(\x01\x12\x11\n\testimated\x18\x0b \x01(\x08\x12\x0b\n\x03why\x18\x0c \x01(\t\"\x8c\x03\n\x07Version\x12\x0e\n\x06number\x18\x01 \x01(\x04\x12\x10\n\x08\x65xamples\x18\x02 \x01(\x04\x12\x0c\n\x04time\x18\x03 \x01(\x01\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12\x36\n\x08settings\x18\x05 \x03(\x0b\x32$.streamdisc.v1.Version.SettingsEntry\x12%\n\x07\x63lasses\x18\x06 \x03(\x0b\x32\x14.streamdisc.v1.Label\x12!\n\x04\x62ins\x18\x07 \x03(\x0b\x32\x13.streamdisc.v1.Bins\x12\x36\n\x08measures\x18\x08 \x03(\x0b\x32$.streamdisc.v1.Version.MeasuresEntry\x12%\n\x08unbinned\x18\t \x03(\x0b\x32\x13.streamdisc.v1.Name\x1a/\n\rSettingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a/\n\rMeasuresEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"F\n\x0bVersionFile\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12\'\n\x07version\x18\x02 \x01(\x0b\x32\x16.streamdisc.v1.Version\"C\n\nVersionRef\x12\x10\n\x06number\x18\x01 \x01(\x04H\x00\x12\r\n\x03tag\x18\x02 \x01(\tH\x00\x12\x0e\n\x04time\x18\x03 \x01(\x01H\x00\x42\x04\n\x02\x62yB8\n\rstreamdisc.v1B\x0cVersionProtoP\x01Z\x17streamdisc/streamdiscv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,13 +40,13 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_BINS']._serialized_start=73
   _globals['_BINS']._serialized_end=296
   _globals['_VERSION']._serialized_start=299
-  _globals['_VERSION']._serialized_end=656
-  _globals['_VERSION_SETTINGSENTRY']._serialized_start=560
-  _globals['_VERSION_SETTINGSENTRY']._serialized_end=607
-  _globals['_VERSION_MEASURESENTRY']._serialized_start=609
-  _globals['_VERSION_MEASURESENTRY']._serialized_end=656
-  _globals['_VERSIONFILE']._serialized_start=658
-  _globals['_VERSIONFILE']._serialized_end=728
-  _globals['_VERSIONREF']._serialized_start=730
-  _globals['_VERSIONREF']._serialized_end=797
+  _globals['_VERSION']._serialized_end=695
+  _globals['_VERSION_SETTINGSENTRY']._serialized_start=599
+  _globals['_VERSION_SETTINGSENTRY']._serialized_end=646
+  _globals['_VERSION_MEASURESENTRY']._serialized_start=648
+  _globals['_VERSION_MEASURESENTRY']._serialized_end=695
+  _globals['_VERSIONFILE']._serialized_start=697
+  _globals['_VERSIONFILE']._serialized_end=767
+  _globals['_VERSIONREF']._serialized_start=769
+  _globals['_VERSIONREF']._serialized_end=836
 # @@protoc_insertion_point(module_scope)

@@ -36,7 +36,7 @@ class Bins(_message.Message):
     def __init__(self, name: _Optional[str] = ..., numbered: _Optional[bool] = ..., cuts: _Optional[_Iterable[float]] = ..., representatives: _Optional[_Iterable[float]] = ..., labels: _Optional[_Iterable[str]] = ..., counts: _Optional[_Iterable[float]] = ..., missing: _Optional[_Iterable[float]] = ..., special: _Optional[_Iterable[float]] = ..., special_labels: _Optional[_Iterable[str]] = ..., special_counts: _Optional[_Iterable[float]] = ..., estimated: _Optional[bool] = ..., why: _Optional[str] = ...) -> None: ...
 
 class Version(_message.Message):
-    __slots__ = ("number", "examples", "time", "reason", "settings", "classes", "bins", "measures")
+    __slots__ = ("number", "examples", "time", "reason", "settings", "classes", "bins", "measures", "unbinned")
     class SettingsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -59,6 +59,7 @@ class Version(_message.Message):
     CLASSES_FIELD_NUMBER: _ClassVar[int]
     BINS_FIELD_NUMBER: _ClassVar[int]
     MEASURES_FIELD_NUMBER: _ClassVar[int]
+    UNBINNED_FIELD_NUMBER: _ClassVar[int]
     number: int
     examples: int
     time: float
@@ -67,7 +68,8 @@ class Version(_message.Message):
     classes: _containers.RepeatedCompositeFieldContainer[_rows_pb2.Label]
     bins: _containers.RepeatedCompositeFieldContainer[Bins]
     measures: _containers.ScalarMap[str, float]
-    def __init__(self, number: _Optional[int] = ..., examples: _Optional[int] = ..., time: _Optional[float] = ..., reason: _Optional[str] = ..., settings: _Optional[_Mapping[str, str]] = ..., classes: _Optional[_Iterable[_Union[_rows_pb2.Label, _Mapping]]] = ..., bins: _Optional[_Iterable[_Union[Bins, _Mapping]]] = ..., measures: _Optional[_Mapping[str, float]] = ...) -> None: ...
+    unbinned: _containers.RepeatedCompositeFieldContainer[_rows_pb2.Name]
+    def __init__(self, number: _Optional[int] = ..., examples: _Optional[int] = ..., time: _Optional[float] = ..., reason: _Optional[str] = ..., settings: _Optional[_Mapping[str, str]] = ..., classes: _Optional[_Iterable[_Union[_rows_pb2.Label, _Mapping]]] = ..., bins: _Optional[_Iterable[_Union[Bins, _Mapping]]] = ..., measures: _Optional[_Mapping[str, float]] = ..., unbinned: _Optional[_Iterable[_Union[_rows_pb2.Name, _Mapping]]] = ...) -> None: ...
 
 class VersionFile(_message.Message):
     __slots__ = ("format", "version")

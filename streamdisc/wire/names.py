@@ -1,10 +1,8 @@
-"""Names, labels, versions and settings as protobuf messages, and back.
+"""Attribute names, labels and nominal values."""
 
-Whatever is read is checked, since it may come from a file or from the network.
-"""
-
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
@@ -18,6 +16,9 @@ class Named(Protocol):
 
     name: str
     numbered: bool
+
+
+N = TypeVar("N", bound=Named)
 
 
 def name_fields(name: Name) -> dict[str, Any]:
@@ -35,16 +36,18 @@ def name_from_proto(message: Named) -> Name:
     with suppress(ValueError):
         if str(number := int(message.name)) == message.name:
             return number
-    raise InputError(f"attribute {message.name!r} is marked as numbered, but is not an integer")
+    raise InputError(f"attribute {message.name!r:.80} is marked as numbered, but is no integer")
 
 
-def label_to_proto(label: Label) -> rows_pb2.Label:
+def label_to_proto(label: Label | float) -> rows_pb2.Label:
     if isinstance(label, str):
         return rows_pb2.Label(text=label)
     if isinstance(label, bool | np.bool_):
         return rows_pb2.Label(boolean=bool(label))
     if isinstance(label, int | np.integer) and -(2**63) <= label < 2**63:
         return rows_pb2.Label(integer=int(label))
+    if isinstance(label, float):
+        return rows_pb2.Label(real=label)
     raise InputError(f"{label!r} cannot be saved or sent: use text, a boolean or a 64-bit integer")
 
 
@@ -53,3 +56,11 @@ def label_from_proto(message: rows_pb2.Label) -> Label:
     if kind is None:
         raise InputError("a label is empty: set its text, integer or boolean")
     return getattr(message, kind)
+
+
+def by_name(messages: Iterable[N]) -> dict[Name, N]:
+    named: dict[Name, N] = {}
+    for message in messages:
+        if named.setdefault(name_from_proto(message), message) is not message:
+            raise InputError(f"attribute {message.name!r:.80} is listed twice")
+    return named

@@ -1,0 +1,104 @@
+"""Rows, by column."""
+
+from collections.abc import Callable, Mapping, Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from streamdisc.errors import InputError
+from streamdisc.frames import is_number, read_number
+from streamdisc.labels import check_class_count, read_labels, read_weights
+from streamdisc.types import Batch, Codes, Floats, Name, Objects
+from streamdisc.v1 import rows_pb2
+from streamdisc.wire.names import label_from_proto, label_to_proto, name_fields, name_from_proto
+from streamdisc.wire.packed import fill
+
+Naming = Callable[[rows_pb2.Column], Name]
+
+
+def batch_to_proto(batch: Batch, message: rows_pb2.Rows) -> None:
+    """Fill `message` in place, since copying it into a request would cost as much again."""
+    columns_to_proto(batch, message.columns)
+    message.classes.extend(map(label_to_proto, batch.classes))
+    fill(message, "labels", batch.labels)
+    if (batch.weights != 1).any():
+        fill(message, "weights", batch.weights)
+
+
+def columns_to_proto(batch: Batch, columns: Any) -> None:
+    """Add the batch's columns to a repeated field."""
+    for name, values in zip(batch.names, batch.values, strict=True):
+        fill(columns.add(**name_fields(name)), "values", values)
+    for name, objects in batch.nominal.items():
+        levels: dict[Any, int] = {}
+        codes = [
+            -1 if value is None else levels.setdefault(_level(name, value), len(levels))
+            for value in objects
+        ]
+        columns.add(**name_fields(name), levels=map(label_to_proto, levels), codes=codes)
+
+
+def _level(name: Name, value: Any) -> Any:
+    """A nominal value as a kind that a `Label` holds. Any other, such as a date, goes as text."""
+    if isinstance(value, str | Integral | np.bool_):
+        return value
+    return read_number(name, value) if is_number(value) else str(value)
+
+
+def batch_from_proto(message: rows_pb2.Rows, naming: Naming = name_from_proto) -> Batch:
+    rows = _length(message.columns[0]) if message.columns else len(message.labels)
+    names, values, nominal = columns_from_proto(message.columns, naming, rows)
+    for field in ("labels", "weights"):
+        if (count := len(getattr(message, field))) not in (0, rows):
+            raise InputError(f"got {count:,} {field} for {rows:,} rows")
+
+    check_class_count(len(message.classes))
+    classes, positions = read_labels(
+        [label_from_proto(label) for label in message.classes], len(message.classes)
+    )
+    codes = np.asarray(message.labels) if message.labels else np.full(rows, -1, np.int32)
+    labels = _pick(np.append(positions, np.int32(-1)), codes, "a label", "classes")
+    weights = read_weights(np.asarray(message.weights) if message.weights else None, rows)
+    return Batch(names, values, nominal, classes, labels, weights)
+
+
+def columns_from_proto(
+    columns: Sequence[rows_pb2.Column], naming: Naming, rows: int | None = None
+) -> tuple[tuple[Name, ...], Floats, Mapping[Name, Objects]]:
+    """The numeric attributes, their values (attributes by rows), and the nominal columns."""
+    numeric: dict[Name, Floats] = {}
+    nominal: dict[Name, Objects] = {}
+    for column in columns:
+        name = naming(column)
+        if name in numeric or name in nominal:
+            raise InputError(f"attribute {name!r:.80} has two columns")
+        values = column.values
+        length = len(values)
+        if not length and column.codes:
+            length = len(column.codes)
+            levels = np.array([*map(label_from_proto, column.levels), None], object)
+            nominal[name] = _pick(
+                levels, np.asarray(column.codes), f"a code of {name!r:.80}", "levels"
+            )
+        elif column.codes:
+            raise InputError(f"attribute {name!r:.80} has both values and codes")
+        else:
+            numeric[name] = values.__array__()
+        if rows is None:
+            rows = length
+        elif length != rows:
+            raise InputError(f"attribute {name!r:.80} has {length:,} values for {rows:,} rows")
+    table = np.array(list(numeric.values()), np.float64).reshape(len(numeric), rows or 0)
+    return tuple(numeric), table, nominal
+
+
+def _length(column: rows_pb2.Column) -> int:
+    return len(column.values) or len(column.codes)
+
+
+def _pick(choices: Any, codes: Codes, code: str, field: str) -> Any:
+    """The choice for each code. The last choice is for -1."""
+    if len(codes) and not -1 <= codes.min() <= codes.max() < len(choices) - 1:
+        raise InputError(f"{code} must be -1 or a position among the {len(choices) - 1} {field}")
+    return choices[codes]
