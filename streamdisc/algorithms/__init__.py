@@ -3,8 +3,7 @@
 from dataclasses import fields
 from typing import Any
 
-import numpy as np
-
+from streamdisc.algorithms.ameva import Ameva
 from streamdisc.algorithms.base import (
     Algorithm,
     CountAlgorithm,
@@ -13,18 +12,35 @@ from streamdisc.algorithms.base import (
     RowAlgorithm,
     Split,
 )
+from streamdisc.algorithms.cacc import CACC
+from streamdisc.algorithms.caim import CAIM
+from streamdisc.algorithms.chi2 import Chi2, ExtendedChi2, ModifiedChi2
+from streamdisc.algorithms.chimerge import ChiMerge
+from streamdisc.algorithms.dynamic_reducts import DynamicReducts
+from streamdisc.algorithms.md_heuristic import MDHeuristic
 from streamdisc.algorithms.mdlp import MDLP
 from streamdisc.algorithms.midpoints import cuts_between
+from streamdisc.algorithms.quantile import Quantile
+from streamdisc.algorithms.running import find_joint_split, find_split
 from streamdisc.errors import InputError
-from streamdisc.types import Batch, Floats
 
 __all__ = [
     "ALGORITHMS",
+    "CACC",
+    "CAIM",
     "MDLP",
     "Algorithm",
+    "Ameva",
+    "Chi2",
+    "ChiMerge",
     "CountAlgorithm",
+    "DynamicReducts",
+    "ExtendedChi2",
     "JointSplit",
     "Limits",
+    "MDHeuristic",
+    "ModifiedChi2",
+    "Quantile",
     "RowAlgorithm",
     "Split",
     "cuts_between",
@@ -33,33 +49,44 @@ __all__ = [
     "resolve",
 ]
 
-ALGORITHMS: dict[str, type[Any]] = {kind.name: kind for kind in (MDLP,)}
+ALGORITHMS: dict[str, type[Any]] = {
+    kind.name: kind
+    for kind in (
+        MDLP,
+        CAIM,
+        CACC,
+        Ameva,
+        ChiMerge,
+        Quantile,
+        Chi2,
+        ModifiedChi2,
+        ExtendedChi2,
+        MDHeuristic,
+        DynamicReducts,
+    )
+}
+"""The algorithms that can be asked for by name, and so saved, served and run from a command line."""
 
 
 def resolve(algorithm: str | Algorithm, /, **parameters: Any) -> Algorithm:
-    """The algorithm of this name and these parameters. An algorithm object stands for itself."""
-    if isinstance(algorithm, Algorithm) and not parameters:
+    """The algorithm of this name and these parameters. An algorithm object stands for itself.
+
+    >>> resolve("chimerge", alpha=0.01)
+    ChiMerge(alpha=0.01)
+    """
+    if isinstance(algorithm, Algorithm):
+        if parameters:
+            raise InputError(f"{algorithm!r} already has its parameters; got {parameters}")
         return algorithm
     if not isinstance(algorithm, str) or algorithm not in ALGORITHMS:
-        raise InputError(f"unknown algorithm {algorithm!r}; choose from {', '.join(ALGORITHMS)}")
+        raise InputError(
+            f"unknown algorithm {algorithm!r:.80}; choose from {', '.join(ALGORITHMS)}, "
+            "or pass an instance of CountAlgorithm or RowAlgorithm"
+        )
     known = [field.name for field in fields(ALGORITHMS[algorithm])]
     for name in parameters:
         if name not in known:
             raise InputError(
-                f"{algorithm} has no parameter {name!r}; it takes {', '.join(known) or 'none'}"
+                f"{algorithm} has no parameter {name!r:.80}; it takes {', '.join(known) or 'none'}"
             )
     return ALGORITHMS[algorithm](**parameters)
-
-
-def find_split(algorithm: CountAlgorithm, counts: Floats, limits: Limits) -> Split:
-    """Run `algorithm` on one attribute."""
-    if len(counts) < 2:
-        return Split(np.empty(0, np.int64), "one value" if len(counts) else "all missing")
-    if np.count_nonzero(counts.sum(0)) < 2:
-        return Split(np.empty(0, np.int64), "one class")
-    return algorithm.split(counts, limits)
-
-
-def find_joint_split(algorithm: RowAlgorithm, rows: Batch, limits: Limits) -> JointSplit:
-    """Run `algorithm` on a table."""
-    return algorithm.split(rows, limits)

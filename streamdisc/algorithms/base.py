@@ -3,9 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from numbers import Integral, Real
 from typing import ClassVar, NamedTuple
 
+import numpy as np
+
+from streamdisc.algorithms.tally import Tally
+from streamdisc.errors import InputError
 from streamdisc.types import Batch, Floats, Ints, Name
+
+TIE = 1e-9
+"""Scores this close, relatively, are equal, and the lowest cut wins."""
 
 
 @dataclass(frozen=True)
@@ -18,6 +26,16 @@ class Limits:
     min_bins: int | None = None
     """Met after the search, with quantile cuts, as far as the other limits allow."""
 
+    def least_weight(self, total: float) -> float:
+        """The least that a bin may hold out of `total`. Rounding does not rule out 7% of 100."""
+        return float(self.min_bin_share * total * (1 - 1e-12))
+
+    def allow(self, cells: Tally, starts: Ints) -> bool:
+        """Whether the bins that `starts` makes respect `max_bins` and `min_bin_share`."""
+        weights = np.diff(cells.merged(starts).weight_before())
+        few_enough = self.max_bins is None or len(weights) <= self.max_bins
+        return few_enough and bool(weights.min() >= self.least_weight(cells.total))
+
 
 class Split(NamedTuple):
     """Where to cut one attribute."""
@@ -26,6 +44,11 @@ class Split(NamedTuple):
     """For each bin but the first, the cell that it starts with. Increasing."""
     why: str = ""
     """If there are no cuts, the reason in words."""
+
+    @classmethod
+    def none(cls, why: str) -> "Split":
+        """No cuts, for this reason."""
+        return cls(np.empty(0, np.int64), why)
 
 
 @dataclass(frozen=True)
@@ -39,10 +62,19 @@ class JointSplit:
     """Figures about the whole result, such as a reduct's stability."""
 
 
-class CountAlgorithm(ABC):
+class _Named:
+    name: ClassVar[str]
+    """What settings and versions call the algorithm. Unless it is set, the name of its class."""
+
+    def __init_subclass__(cls) -> None:
+        cls.name = vars(cls).get("name", cls.__name__)
+
+
+class CountAlgorithm(_Named, ABC):
     """Cuts one attribute at a time, from its class counts."""
 
-    name: ClassVar[str]
+    supervised: ClassVar[bool] = True
+    """Whether it takes two classes to find a cut."""
 
     @abstractmethod
     def split(self, counts: Floats, limits: Limits) -> Split:
@@ -53,10 +85,19 @@ class CountAlgorithm(ABC):
         """Rate a table with a row for each bin, some perhaps empty. Higher is better."""
 
 
-class RowAlgorithm(ABC):
-    """Cuts all attributes together, from whole rows."""
+class TallyAlgorithm(CountAlgorithm):
+    """Searches counts without their zeros, so that a million values by many classes fit."""
 
-    name: ClassVar[str]
+    def split(self, counts: Floats, limits: Limits) -> Split:
+        return self.search(Tally.of(counts), limits)
+
+    @abstractmethod
+    def search(self, tally: Tally, limits: Limits) -> Split:
+        """Search `tally`."""
+
+
+class RowAlgorithm(_Named, ABC):
+    """Cuts all attributes together, from whole rows."""
 
     @abstractmethod
     def split(self, rows: Batch, limits: Limits) -> JointSplit:
@@ -73,3 +114,16 @@ class RowAlgorithm(ABC):
 
 
 Algorithm = CountAlgorithm | RowAlgorithm
+
+
+def check_parameter(
+    algorithm: Algorithm, name: str, low: float, high: float, whole: bool = False
+) -> None:
+    """Refuse a parameter that is not a number from `low` to `high`."""
+    value = getattr(algorithm, name)
+    is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
+    if not (is_number and low <= value <= high):
+        raise InputError(
+            f"{algorithm.name}'s {name} must be a {'whole ' * whole}number "
+            f"from {low} to {high}, not {value!r}"
+        )

@@ -1,4 +1,4 @@
-"""Recursive minimal entropy partitioning with the minimum description length stop."""
+"""MDLP: split at the least entropy, for as long as a split pays for its own description."""
 
 import math
 from dataclasses import dataclass
@@ -6,50 +6,143 @@ from typing import ClassVar
 
 import numpy as np
 
-from streamdisc.algorithms.base import CountAlgorithm, Limits, Split
-from streamdisc.types import Floats
-
-
-def _information(counts: Floats) -> Floats:
-    total = counts.sum(-1, keepdims=True)
-    return -(counts * np.log(np.maximum(counts, 1e-300) / np.maximum(total, 1e-300))).sum(-1)
+from streamdisc.algorithms import entropy
+from streamdisc.algorithms.base import TIE, Limits, Split, TallyAlgorithm
+from streamdisc.algorithms.tally import Entries, Tally
+from streamdisc.compiled import kernel
+from streamdisc.types import Codes, Floats, Ints
 
 
 @dataclass(frozen=True)
-class MDLP(CountAlgorithm):
-    """Fayyad and Irani (1993)."""
+class MDLP(TallyAlgorithm):
+    """Recursive minimal entropy partitioning, stopped by the minimum description length principle.
+
+    Under `max_bins`, the splits that gain the most information are made first.
+
+    >>> MDLP().split(np.array([[10, 0], [5, 7], [0, 10]]), Limits()).starts
+    array([1])
+
+    Fayyad and Irani (1993), "Multi-interval discretization of continuous-valued attributes for
+    classification learning".
+    """
 
     name: ClassVar[str] = "mdlp"
 
-    def split(self, counts: Floats, limits: Limits) -> Split:
-        least = limits.min_bin_share * counts.sum()
-
-        def best(a: int, b: int) -> list[tuple[float, int, int, int]]:
-            if b - a < 2:
-                return []
-            left = counts[a : b - 1].cumsum(0)
-            right = counts[a + 1 : b][::-1].cumsum(0)[::-1]
-            after = _information(left) + _information(right)
-            after[np.minimum(left.sum(1), right.sum(1)) < least] = np.inf
-            i = int(np.argmax(after <= after.min() * (1 + 1e-9)))
-            parts = np.array([left[i] + right[i], left[i], right[i]])
-            n, c, info = parts.sum(1), (parts > 0).sum(1), _information(parts)
-            if n[0] < 2 or c[0] < 2:
-                return []
-            cost = math.log(n[0] - 1) + math.log(3 ** int(c[0]) - 2) - (c * info / n) @ [1, -1, -1]
-            gain = info[0] - after[i]
-            return [(gain, a, a + i + 1, b)] if gain > 0 and gain >= cost else []
-
-        todo = best(0, len(counts))
-        starts: list[int] = []
-        while todo and len(starts) + 1 < (limits.max_bins or math.inf):
-            todo.sort()
-            _, a, start, b = todo.pop()
-            starts.append(start)
-            todo += best(a, start) + best(start, b)
-        why = "" if starts else "the best split gains too little"
-        return Split(np.array(sorted(starts), dtype=np.int64), why)
+    def search(self, tally: Tally, limits: Limits) -> Split:
+        cells, total = tally.cells, tally.total
+        stride = entropy.block_size(cells, len(tally.totals))
+        most, least = min(limits.max_bins or cells, cells), limits.least_weight(total)
+        starts, gain, cost = _partition(*tally, stride, most, least)
+        if len(starts):
+            starts.sort()
+            return Split(starts)
+        if total < 2:
+            return Split(starts, "the rows weigh less than two in all")
+        bits = total * math.log(2)
+        return Split(
+            starts,
+            f"the best split gains {gain / bits:.3g} bits per row, and needs {cost / bits:.3g}",
+        )
 
     def score(self, table: Floats) -> float:
-        gain = _information(table.sum(0)) - _information(table).sum()
-        return float(gain - (len(table) - 1) * math.log(max(table.sum(), 1)))
+        """The description length saved, in nats: the information gained less the cuts' costs."""
+        return _length_saved(np.ascontiguousarray(table, np.float64))
+
+
+@kernel
+def gain_and_cost(below: Floats, above: Floats, whole: Floats) -> tuple[float, float]:
+    """The information that splitting `whole` in two gains, and what it must gain to be kept."""
+    n, c, information = entropy.summarise(whole)
+    # log(3^c − 2), without the power that overflows.
+    cost = math.log(max(n - 1, 1.0)) + (c * math.log(3) + math.log1p(-2 / 3.0**c) if c > 1 else 0)
+    gain = information
+    cost -= c * information / n if c else 0.0
+    for side in (below, above):
+        n_side, c_side, information_side = entropy.summarise(side)
+        gain -= information_side
+        cost += c_side * information_side / n_side if c_side else 0.0
+    return gain if gain > TIE * information else 0.0, cost
+
+
+@kernel
+def is_kept(weight: float, gain: float, cost: float) -> bool:
+    """The MDL test."""
+    return weight >= 2 and gain > 0 and gain >= cost
+
+
+@kernel
+def _partition(
+    offsets: Ints,
+    classes: Codes,
+    weights: Floats,
+    totals: Floats,
+    stride: int,
+    most: int,
+    least: float,
+) -> tuple[Ints, float, float]:
+    """The cells that start bins, unsorted, and the gain and cost of the last split tried."""
+    entries: Entries = (offsets, classes, weights)
+    cells, width = len(offsets) - 1, len(totals)
+    running = np.empty((width + 1, cells // stride + 1))
+    entropy.accumulate(entries, np.int64(0), stride, np.zeros(width + 1), running)
+    low, middle, high = np.empty(width + 1), np.empty(width + 1), np.empty(width + 1)
+    below, above, whole = np.empty(width), np.empty(width), np.empty(width)
+    left = np.empty(running.shape[1])
+
+    starts, found = np.empty(most, np.int64), 0
+    untried = [(0, cells)]
+    passed = [(0.0, 0, 0, 0) for _ in range(0)]  # gain, first cell, cut, end
+    gain = cost = 0.0
+    while found + 1 < most:
+        while untried:
+            first, end = untried.pop()
+            entropy.counts_below(entries, running, stride, first, low)
+            entropy.counts_below(entries, running, stride, end, high)
+            present = 0
+            for c in range(width):
+                whole[c] = high[c] - low[c]
+                present += whole[c] > 0
+            if end - first < 2 or present < 2:
+                continue
+            if stride == 1:
+                smallest = entropy.scan(running, first + 1, end, low, high, least, left)
+                cut = first + 1 + entropy.first_within(left, smallest)
+            else:
+                cut, smallest = entropy.search_blocks(
+                    entries, running, stride, first + 1, end, low, high, least
+                )
+            entropy.counts_below(entries, running, stride, cut, middle)
+            for c in range(width):
+                below[c], above[c] = middle[c] - low[c], high[c] - middle[c]
+            gain, cost = gain_and_cost(below, above, whole)
+            if smallest < np.inf and is_kept(high[-1] - low[-1], gain, cost):
+                passed.append((gain, first, cut, end))
+        if not passed:
+            break
+        best = len(passed) - 1
+        for i in range(best if most < cells else 0):  # the order matters only under a limit
+            lead = passed[i][0] / passed[best][0] - 1
+            if lead > TIE or (lead >= -TIE and passed[i][2] < passed[best][2]):
+                best = i
+        _, first, cut, end = passed.pop(best)
+        starts[found] = cut
+        found += 1
+        untried.append((first, cut))
+        untried.append((cut, end))
+    return starts[:found], gain, cost
+
+
+@kernel
+def _length_saved(table: Floats) -> float:
+    """Each cut is charged what it would cost to split the two bins beside it."""
+    bins, width = table.shape
+    whole, pair = np.zeros(width), np.empty(width)
+    saved = 0.0
+    for i in range(bins):
+        for c in range(width):
+            whole[c] += table[i, c]
+            pair[c] = table[i - 1, c] + table[i, c]
+        saved -= entropy.summarise(table[i])[2]
+        if i:
+            saved -= gain_and_cost(table[i - 1], table[i], pair)[1]
+    return saved + entropy.summarise(whole)[2]

@@ -1,0 +1,114 @@
+"""An attribute's class counts without the zeros: never more entries than rows."""
+
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from streamdisc.compiled import kernel
+from streamdisc.types import Codes, Floats, Ints
+
+Entries: TypeAlias = tuple[Ints, Codes, Floats]
+"""A tally's `offsets`, `classes` and `weights`, as kernels take them."""
+
+
+class Tally(NamedTuple):
+    """Cell `i` holds `weights[e]` of class `classes[e]` for `offsets[i] <= e < offsets[i + 1]`.
+
+    A cell lists a class at most once, in no particular order.
+
+    >>> tally = Tally.of(np.array([[2.0, 0.0], [0.0, 1.0], [3.0, 4.0]]))
+    >>> tally.weights, tally.totals
+    (array([2., 1., 3., 4.]), array([5., 5.]))
+    >>> tally.merged(np.array([2])).table()
+    array([[2., 1.],
+           [3., 4.]])
+    """
+
+    offsets: Ints
+    classes: Codes
+    weights: Floats
+    totals: Floats
+    """The weight of each class. It may be zero."""
+
+    @classmethod
+    def of(cls, counts: Floats) -> "Tally":
+        """From a table with a row for each cell and a column for each class."""
+        return cls(*_drop_zeros(np.ascontiguousarray(counts, np.float64)))
+
+    @classmethod
+    def of_rows(cls, offsets: Ints, labels: Codes, weights: Floats, width: int) -> "Tally":
+        """From rows in order of their values, of which cell `i` starts with row `offsets[i]`."""
+        if len(offsets) <= len(labels):
+            offsets, labels, weights = _combine(offsets, labels, weights, width)
+        return cls(offsets, labels, weights, _class_totals(labels, weights, width))
+
+    @property
+    def cells(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def classes_seen(self) -> int:
+        return int(np.count_nonzero(self.totals))
+
+    @property
+    def total(self) -> float:
+        return sum(self.totals.tolist())
+
+    def merged(self, starts: Ints) -> "Tally":
+        """The tally whose cells are the bins that `starts` makes of these."""
+        offsets = self.offsets[np.concatenate(([0], starts, [self.cells]))]
+        return Tally(*_combine(offsets, self.classes, self.weights, len(self.totals)), self.totals)
+
+    def weight_before(self) -> Floats:
+        """The weight below each cell, and last the whole weight."""
+        return np.concatenate(([0.0], self.weights.cumsum()))[self.offsets]
+
+    def table(self) -> Floats:
+        """A row for each cell and a column for each class."""
+        table = np.zeros((self.cells, len(self.totals)))
+        table[np.repeat(np.arange(self.cells), np.diff(self.offsets)), self.classes] = self.weights
+        return table
+
+
+@kernel
+def _drop_zeros(counts: Floats) -> tuple[Ints, Codes, Floats, Floats]:
+    cells, width = counts.shape
+    room = 1
+    for count in counts.ravel():
+        room += count > 0
+    offsets, totals = np.zeros(cells + 1, np.int64), np.zeros(width)
+    classes, weights = np.empty(room, np.int32), np.empty(room)
+    size = np.uint64(0)
+    for cell in range(cells):
+        for c in range(width):
+            classes[size], weights[size] = c, counts[cell, c]
+            totals[c] += counts[cell, c]
+            size += np.uint64(counts[cell, c] > 0)
+        offsets[cell + 1] = size
+    return offsets, classes[: room - 1], weights[: room - 1], totals
+
+
+@kernel
+def _combine(offsets: Ints, classes: Codes, weights: Floats, width: int) -> Entries:
+    """Add up the entries of one class within each cell."""
+    room = min(len(classes), (len(offsets) - 1) * width)
+    new_offsets, new_classes = np.zeros(len(offsets), np.int64), np.empty(room, np.int32)
+    new_weights, latest = np.zeros(room), np.full(width, -1)
+    size = 0
+    for cell in range(len(offsets) - 1):
+        for e in range(offsets[cell], offsets[cell + 1]):
+            c = classes[e]
+            if latest[c] < new_offsets[cell]:
+                latest[c], new_classes[size] = size, c
+                size += 1
+            new_weights[latest[c]] += weights[e]
+        new_offsets[cell + 1] = size
+    return new_offsets, new_classes[:size], new_weights[:size]
+
+
+@kernel
+def _class_totals(classes: Codes, weights: Floats, width: int) -> Floats:
+    totals = np.zeros(width)
+    for e in range(len(classes)):
+        totals[classes[e]] += weights[e]
+    return totals
