@@ -1,60 +1,138 @@
-"""From changes to episodes, so that one change gives one alert.
+"""From changes to episodes, so that one change gives one alert, of the right kind.
 
 A watch starts afresh at every change, so it finds a return to normal, or each stage of a creep,
-just as it finds the first step. An episode remembers what normal was and tells them apart.
+just as it finds the first step. An episode remembers what normal was and tells them apart. Where
+the rows that showed a change leave doubt, the episode waits for rows from wholly after it.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-import numpy as np
-
-from streamdisc.drift.gaps import CHANCE, GAP, gaps_between
-from streamdisc.drift.watch import Change, Watch
-from streamdisc.drift.windows import BLOCK, BRISK, LEAST_GAP, SHARES, SLOW, SPAN, SUDDEN, bar
-from streamdisc.types import Floats
+from streamdisc.binning import BLOCK
+from streamdisc.drift.bars import LEAST_GAP
+from streamdisc.drift.gaps import BOUNDARY, CLASSES, MISSING, VALUES
+from streamdisc.drift.watch import Change, Table, Watch
+from streamdisc.drift.windows import SLOW, SPAN, SUDDEN
+from streamdisc.drift.wording import new_class
 
 SETTLING = 16 * BLOCK
-"""A further change within this many rows is the same one still under way, unless it is drastic."""
-DRASTIC = 0.5
+"""A sudden change within this many rows of the last is the same one still under way, unless it
+is DRASTIC. For a brisk change it is SPAN times as many, and a slow one always is."""
+DRASTIC = 0.4
+PLAIN = 0.15
+"""A smaller gap in the boundary may be the first sign of a shift in the values."""
 
 
 @dataclass
 class Episode:
     """One attribute's time away from normal, in one kind of way."""
 
-    edges: Floats
-    normal: Floats
-    """The table before the first change."""
+    normal: Table
     size: float
     """Of the change that last raised an alert."""
     moved: int
     """The rows that the watch had seen at the latest change."""
-    unconfirmed: bool = False
-    """That change is news, unless the next rows show it to be the way back."""
     alert: int = 0
-    """The id of the alert that tells of it, if one does."""
-
-    def follow(self, change: Change, size: float, seen: int) -> None:
-        """Take note of a further change."""
-        under_way = change.scale == SLOW or (seen - self.moved <= SETTLING and size < DRASTIC)
-        self.unconfirmed |= not under_way
-        self.moved = seen
-
-    def review(self, watch: Watch, slot: int, kind: int) -> tuple[Change, bool, bool]:
-        """The rows since the last change against normal; whether clearly away; whether back."""
-        blocks = min(watch.ages[slot], SPAN)
-        now = watch.count(slot, self.edges, blocks)
-        normal = np.zeros_like(now)
-        normal[: len(self.normal)] = self.normal
-        gap, chance = gaps_between(now, normal, slot == SHARES)[kind, [GAP, CHANCE]]
-        scale = BRISK if blocks == SPAN else SUDDEN
-        ordinary, lessons = watch.ordinary[slot, scale, kind], watch.lessons[slot, scale]
-        away = gap > bar(chance, kind, ordinary, lessons)
-        near = min(self.size / 4, max(LEAST_GAP[kind], chance / 4) + 2 * max(ordinary, 0.0))
-        back = blocks == SPAN and gap < near
-        return Change(kind, scale, self.edges, normal, now), bool(away), bool(back)
+    """The id of the alert that tells of it, once one does."""
+    step: Table | None = None
+    """What came before the latest change, while that is in doubt."""
+    scale: int = SUDDEN
+    """The test that found it."""
+    fresh: bool = False
+    """Whether it came after a calm."""
 
 
-def size_of(change: Change, slot: int) -> float:
-    gap = gaps_between(change.after, change.before, slot == SHARES)[change.kind, GAP]
-    return max(float(gap), 0.0)
+class Event(NamedTuple):
+    kind: int
+    episode: Episode
+    change: Change | None
+    """The news to tell, or None if the episode is over."""
+
+
+class Source:
+    """Labelled or unlabelled rows: their watch, and its episodes by slot and kind."""
+
+    def __init__(self, watch: Watch) -> None:
+        self.watch = watch
+        self.episodes: dict[tuple[int, int], Episode] = {}
+
+    def without_labels(self) -> "Source":
+        """A source for unlabelled rows that starts from what this one knows."""
+        source = Source(self.watch.without_labels())
+        for (slot, kind), episode in self.episodes.items():
+            if kind in (MISSING, VALUES):
+                normal = Table(episode.normal.edges, episode.normal.counts.sum(0, keepdims=True))
+                source.episodes[slot, kind] = replace(episode, normal=normal, step=None)
+        return source
+
+    def visit(self, slot: int) -> Iterator[Event]:
+        if change := self.watch.visit(slot):
+            yield from self._begin(slot, change)
+            return
+        for kind in (MISSING, BOUNDARY, VALUES, CLASSES):  # a boundary may turn out to be values
+            if episode := self.episodes.get((slot, kind)):
+                yield from self._review(slot, kind, episode)
+
+    def _begin(self, slot: int, change: Change) -> Iterator[Event]:
+        kind, seen = change.kind, self.watch.seen
+        if episode := self.episodes.get((slot, kind)):
+            settling = SETTLING if change.scale == SUDDEN else SPAN * SETTLING
+            fresh = change.scale != SLOW and seen - episode.moved > settling
+            episode.fresh = fresh or (episode.fresh and episode.step is not None)
+            episode.moved, episode.step, episode.scale = seen, change.before, change.scale
+            return
+        episode = self.episodes[slot, kind] = Episode(change.before, change.size, seen)
+        if kind == CLASSES or (kind == BOUNDARY and not _plain(change)):
+            episode.step, episode.scale = change.before, change.scale
+        else:
+            yield Event(kind, episode, change)
+
+    def _review(self, slot: int, kind: int, episode: Episode) -> Iterator[Event]:
+        """Hold the rows since the last change against what came before."""
+        watch, age = self.watch, self.watch.ages[slot]
+        now = watch.change_from(episode.normal, slot, kind)
+        if episode.step and (episode.scale == SUDDEN or age > 1):
+            step = watch.change_from(episode.step, slot, kind)
+            values = step.measured_as(VALUES)
+            if kind == BOUNDARY and values.size > step.size / 8 and watch.passes(values, slot, 0.4):
+                episode.step = None
+                yield from self._begin(slot, values._replace(scale=episode.scale))
+            elif kind == CLASSES and self._explained(episode, step):
+                episode.step = None
+            elif kind == CLASSES and self._may_be_explained(age, step):
+                return
+            elif not episode.alert:
+                episode.step = None
+                yield Event(kind, episode, now._replace(size=max(now.size, episode.size)))
+            elif (episode.fresh or step.size > DRASTIC) and watch.passes(now, slot):
+                episode.step = None
+                yield Event(kind, episode, now)
+            elif age >= SPAN:
+                episode.step = None
+
+        noise = max(LEAST_GAP[kind], now.chance / 4) + 2 * watch.ordinary(now, slot)[0]
+        if not (episode.alert or episode.step):
+            del self.episodes[slot, kind]
+        elif age >= SPAN and now.size < min(episode.size / 4, noise):
+            del self.episodes[slot, kind]
+            yield Event(kind, episode, None)
+
+    def _explained(self, shares: Episode, step: Change) -> bool:
+        """Whether the class shares moved along with some attribute, and no class is new."""
+        since = shares.moved - SETTLING if shares.scale == SUDDEN else 0
+        return new_class(step) is None and any(
+            kind in (VALUES, BOUNDARY) and episode.moved >= since
+            for (_, kind), episode in self.episodes.items()
+        )
+
+    def _may_be_explained(self, age: int, step: Change) -> bool:
+        """Class shares show a change sooner than the attribute that causes it, so give it time."""
+        if new_class(step) is not None:
+            return False
+        return age < SPAN or (age < 4 * SPAN and self.watch.stirring())
+
+
+def _plain(change: Change) -> bool:
+    """Whether a change in the boundary is surely not the side effect of one in the values."""
+    return change.size > max(PLAIN, 10 * change.measured_as(VALUES).size)

@@ -1,14 +1,15 @@
 """How far apart two tables of counts are, and how far chance alone would put them.
 
-A table has a row for each class and a column for each bin; the last column counts missing values.
 The gap between shares p and q is their triangular discrimination, ½ Σ (p − q)² / (p + q). It runs
 from 0 to 1, needs no logarithm, is about a quarter of PSI when small, and for samples of one
 population is distributed as chi-squared once scaled by their sizes.
 """
 
+from functools import partial
+
 import numpy as np
 
-from streamdisc.compiled import kernel
+from streamdisc.drift.grid import uncounted
 from streamdisc.types import Floats
 
 MISSING, VALUES, BOUNDARY, CLASSES = range(4)
@@ -18,66 +19,97 @@ KINDS = 4
 GAP, CHANCE = range(2)
 """Its columns: the gap less what chance adds on average, and the most that chance would leave."""
 
-SURPRISE = 15.0
+SURPRISE = 13.0
 """Chance passes its bound less than once in exp(SURPRISE) tests (Laurent and Massart, 2000)."""
 
+NEW = 20.0
+"""A class is new if its share has grown this many times."""
 
-@kernel
-def _chi_squared(a: Floats, b: Floats, bins: int) -> tuple[float, float, float]:
-    """For the first `bins` counts: the statistic, its mean by chance, and its greatest value."""
+_summing = partial(uncounted, fastmath={"reassoc", "arcp"}, forceinline=True)
+
+
+@_summing
+def _chi_squared(a: Floats, b: Floats, size: int) -> tuple[float, float, float]:
+    """For the first `size` counts: the statistic, its mean by chance, and its greatest value."""
     in_a = in_b = 0.0
-    for i in range(bins):
+    for i in range(size):
         in_a += a[i]
         in_b += b[i]
     if min(in_a, in_b) < 1e-6:
         return 0.0, 0.0, 0.0
     # Half a row in each denominator keeps the statistic light-tailed where counts are small.
-    per_a, per_b, half_row = 1 / in_a, 1 / in_b, 0.5 / min(in_a, in_b)
+    per_a, per_b = 1 / in_a, 1 / in_b
+    half_row = max(per_a, per_b) / 2
     squares = mean = 0.0
-    for i in range(bins):
+    for i in range(size):
         p, q = a[i] * per_a, b[i] * per_b
         middle = (p + q) / 2
         inverse = 1 / (middle + half_row)
-        squares += (p - q) ** 2 * inverse
+        squares += (p - q) * (p - q) * inverse
         mean += middle * (1 - middle) * inverse
-    rows = in_a * in_b / (in_a + in_b)
+    rows = 1 / (per_a + per_b)
     return rows * squares, mean, 4 * rows
 
 
-@kernel
-def _record(gaps: Floats, kind: int, statistic: float, mean: float, most: float) -> None:
+@_summing
+def _gap(statistic: float, mean: float, most: float) -> tuple[float, float]:
     if most < 1:
-        gaps[kind, GAP], gaps[kind, CHANCE] = 0.0, np.inf
-    else:
-        gaps[kind, GAP] = min((statistic - mean) / most, 1.0)
-        gaps[kind, CHANCE] = 2 * (np.sqrt(max(mean, 0.0) * SURPRISE) + SURPRISE) / most
+        return 0.0, np.inf
+    chance = 2 * (np.sqrt(max(mean, 0.0) * SURPRISE) + SURPRISE)
+    return min((statistic - mean) / most, 1.0), chance / most
 
 
-@kernel
+@_summing
+def _class_gap(a: Floats, b: Floats, classes: int) -> tuple[float, float]:
+    """The gap in class shares. A new class counts for its whole share, and on fewer rows."""
+    statistic, mean, most = _chi_squared(a, b, classes)
+    gap, chance = _gap(statistic, mean, most)
+    in_a = in_b = new = 0.0
+    for c in range(classes):
+        in_a, in_b = in_a + a[c], in_b + b[c]
+    for c in range(classes):
+        if a[c] * in_b > NEW * b[c] * in_a:
+            new = max(new, a[c])
+    if new > 0 and most >= 1:
+        # Each row of the class had a chance in_a / (in_a + in_b) of falling on this side.
+        enough = 2 * SURPRISE / np.log(1 + in_b / in_a)
+        if new > enough:
+            return max(gap, new / in_a), min(chance, enough / in_a)
+    return gap, chance
+
+
+@partial(_summing, forceinline=False)
 def measure_gaps(a: Floats, b: Floats, shares: bool, work: Floats, gaps: Floats) -> None:
     """Split the difference between tables `a` and `b` by kind.
 
     With `shares`, measure the class shares alone; without, everything else.
-    `work` is scratch space, shaped (2, classes + bins).
+    `work` is scratch space, shaped (4, classes + bins).
     """
-    classes, bins = a.shape[0], a.shape[1] - 1
+    classes, bins = len(a), a.shape[1] - 1  # the compiler would unroll a constant, not vectorise it
     for kind in range(KINDS):
         gaps[kind, GAP], gaps[kind, CHANCE] = 0.0, np.inf
-    all_a, all_b = work[0], work[1]
+    by_class_a, by_class_b, by_bin_a, by_bin_b = work[0], work[1], work[2], work[3]
     if shares:
         for c in range(classes):
-            all_a[c], all_b[c] = a[c, bins], b[c, bins]
-        statistic, mean, most = _chi_squared(all_a, all_b, classes)
-        _record(gaps, CLASSES, statistic, mean, most)
+            by_class_a[c], by_class_b[c] = a[c, bins], b[c, bins]
+        gaps[CLASSES, GAP], gaps[CLASSES, CHANCE] = _class_gap(by_class_a, by_class_b, classes)
         return
 
-    for i in range(bins + 1):
-        all_a[i] = all_b[i] = 0.0
+    for i in range(bins):
+        by_bin_a[i] = by_bin_b[i] = 0.0
     within = within_mean = within_most = largest = 0.0
+    present_a = present_b = missing_a = missing_b = 0.0
     for c in range(classes):
-        for i in range(bins + 1):
-            all_a[i] += a[c, i]
-            all_b[i] += b[c, i]
+        in_a = in_b = 0.0
+        for i in range(bins):
+            in_a += a[c, i]
+            in_b += b[c, i]
+        for i in range(bins):
+            by_bin_a[i] += a[c, i]
+            by_bin_b[i] += b[c, i]
+        by_class_a[c], by_class_b[c] = in_a, in_b
+        present_a, present_b = present_a + in_a, present_b + in_b
+        missing_a, missing_b = missing_a + a[c, bins], missing_b + b[c, bins]
         statistic, mean, most = _chi_squared(a[c], b[c], bins)
         within += statistic
         within_mean += mean
@@ -85,25 +117,35 @@ def measure_gaps(a: Floats, b: Floats, shares: bool, work: Floats, gaps: Floats)
         largest = max(largest, most)
 
     if within_most > 0:
-        statistic, mean, most = _chi_squared(all_a, all_b, bins)
-        _record(gaps, VALUES, statistic, mean, most)
-        # New class shares move the values too, but leave each class's own values as they were.
-        gaps[VALUES, GAP] = min(gaps[VALUES, GAP], (within - within_mean) / within_most)
-        # The boundary is the rest: how much more the classes moved than the values as a whole.
+        statistic, mean, most = _chi_squared(by_bin_a, by_bin_b, bins)
+        values, chance = _gap(statistic, mean, most)
+        # The boundary is how much more the classes moved than the values as a whole.
         # It is sized by the smaller classes, so that a rare class can show.
         part, smaller = within_most / most, min(within_most, 2 * (within_most - largest))
-        _record(gaps, BOUNDARY, within - part * statistic, within_mean - part * mean, smaller)
+        gaps[BOUNDARY, GAP], gaps[BOUNDARY, CHANCE] = _gap(
+            within - part * statistic, within_mean - part * mean, smaller
+        )
+        if values > chance / 8:
+            # New class shares move the values too, but by no more than they moved themselves,
+            # and they leave each class's own values as they were.
+            statistic, mean, most = _chi_squared(by_class_a, by_class_b, classes)
+            own, own_chance = _gap(within, within_mean, within_most)
+            values = min(
+                values, max(values - (statistic - mean) / most, 8 * (own - own_chance / 3))
+            )
+        gaps[VALUES, GAP], gaps[VALUES, CHANCE] = values, chance
 
-    for i in range(1, bins):
-        all_a[0] += all_a[i]
-        all_b[0] += all_b[i]
-    all_a[1], all_b[1] = all_a[bins], all_b[bins]
-    statistic, mean, most = _chi_squared(all_a, all_b, 2)
-    _record(gaps, MISSING, statistic, mean, most)
+    if missing_a + missing_b > 0:
+        by_bin_a[0], by_bin_a[1] = present_a, missing_a
+        by_bin_b[0], by_bin_b[1] = present_b, missing_b
+        statistic, mean, most = _chi_squared(by_bin_a, by_bin_b, 2)
+        gaps[MISSING, GAP], gaps[MISSING, CHANCE] = _gap(statistic, mean, most)
+    else:
+        gaps[MISSING, CHANCE] = 0.0
 
 
 def gaps_between(a: Floats, b: Floats, shares: bool) -> Floats:
     """`measure_gaps`, for callers outside a kernel."""
     gaps = np.empty((KINDS, 2))
-    measure_gaps(a, b, shares, np.empty((2, sum(a.shape))), gaps)
+    measure_gaps(a, b, shares, np.empty((4, sum(a.shape))), gaps)
     return gaps

@@ -1,13 +1,23 @@
 """The monitor's own bins, which owe nothing to the labels or to the published cuts."""
 
+from functools import partial
+
 import numpy as np
 
+from streamdisc.binning import BLOCK, locate
 from streamdisc.compiled import kernel
-from streamdisc.types import Codes, Floats
+from streamdisc.types import Codes, Floats, Ints
 
 EDGES = 15
-COLUMNS = EDGES + 2
-"""A table has a column for each bin, then one for missing values."""
+BINS = EDGES + 1
+COLUMNS = BINS + 1
+"""A table has a row for each class, and a column for each bin and then for missing values."""
+
+_BITS = BLOCK.bit_length()
+MARKABLE = 63 // _BITS
+
+uncounted = partial(kernel, _nrt=False)
+"""A kernel that allocates nothing, and so is spared counting references to its views."""
 
 _RANKS = np.r_[0.01, np.arange(1, EDGES - 1) / (EDGES - 1), 0.99]
 
@@ -25,19 +35,83 @@ def choose_edges(values: Floats) -> Floats:
         # A value that repeats gets a bin to itself.
         repeats = np.flatnonzero(edges[:-1] == edges[1:])
         edges[repeats] = np.nextafter(edges[repeats], -np.inf)
-    return edges
+    return np.sort(edges)
 
 
-@kernel
+@uncounted
+def outgrown(table: Floats) -> bool:
+    """Whether most values lie in the two outer bins, where nothing more could be seen of them."""
+    balance = 0.0
+    for c in range(len(table)):
+        for i in range(BINS):
+            balance += -table[c, i] if 0 < i < EDGES else table[c, i]
+    return balance > 0
+
+
+@uncounted
+def cast_votes(weights: Floats, votes: Floats) -> bool:
+    """Scale weights so that the heaviest row counts once: a repeat is no new evidence.
+
+    Returns whether every row then counts once.
+    """
+    heaviest, even = weights[0], weights[0] > 0
+    for i in range(len(weights)):
+        even &= weights[i] == heaviest
+    if not even:
+        for weight in weights:
+            heaviest = max(heaviest, weight)
+    for i in range(len(weights)):
+        votes[i] = weights[i] / heaviest if heaviest > 0 else 0.0
+    return even
+
+
+@uncounted
 def tally(
-    values: Floats, labels: Codes, votes: Floats, edges: Floats, work: Codes, table: Floats
+    values: Floats, labels: Codes, votes: Floats, edges: Floats, places: Codes, table: Floats
 ) -> None:
-    """Add each row's vote to `table`, by class and bin. `work` has room for every row."""
+    """Fill `table` with the rows' votes. `places` is scratch space for each row."""
+    locate(edges, values, places)
+    for c in range(len(table)):
+        for i in range(COLUMNS):
+            table[c, i] = 0.0
     for i in range(len(values)):
-        value, column = values[i], 0
-        for e in range(EDGES):
-            column += value > edges[e]
-        work[i] = labels[i] * COLUMNS + (column if value == value else COLUMNS - 1)
-    flat = table.reshape(-1)
+        table[np.uint32(labels[i]), places[i]] += votes[i]
+
+
+@uncounted
+def mark_classes(labels: Codes, marks: Ints) -> None:
+    """Give each row a 1 in its class's own bits, so that one sum counts every class."""
+    for i in range(len(labels)):
+        marks[i] = 1 << (_BITS * labels[i])
+
+
+@uncounted
+def tally_marks(values: Floats, marks: Ints, edges: Floats, sums: Ints, table: Floats) -> None:
+    """`tally` in half the time, for one block of at most MARKABLE classes and even votes.
+
+    Summing the marks of the rows up to each edge takes only vector instructions.
+    `sums` is scratch space for each column and one more.
+    """
+    for e in range(0, BINS, 4):
+        first, second, third = edges[e], edges[e + 1], edges[e + 2]
+        fourth = edges[e + 3] if e + 3 < EDGES else np.inf
+        to_first = to_second = to_third = to_fourth = 0
+        for i in range(len(values)):
+            value, mark = values[i], marks[i]
+            to_first += mark if value <= first else 0
+            to_second += mark if value <= second else 0
+            to_third += mark if value <= third else 0
+            to_fourth += mark if value <= fourth else 0
+        sums[e + 1], sums[e + 2], sums[e + 3], sums[e + 4] = (
+            to_first,
+            to_second,
+            to_third,
+            to_fourth,
+        )
+    total = 0
     for i in range(len(values)):
-        flat[np.uint32(work[i])] += votes[i]
+        total += marks[i]
+    sums[0], sums[COLUMNS] = 0, total
+    for c in range(len(table)):
+        for i in range(table.shape[1]):
+            table[c, i] = (sums[i + 1] - sums[i]) >> (_BITS * c) & (1 << _BITS) - 1

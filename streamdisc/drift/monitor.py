@@ -1,18 +1,16 @@
 """The monitor: rows in, alerts out."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from streamdisc.drift.alerts import Alert, AlertLog, Kind
-from streamdisc.drift.episodes import Episode, size_of
-from streamdisc.drift.gaps import BOUNDARY, CLASSES, MISSING, VALUES
+from streamdisc.drift.episodes import Event, Source
 from streamdisc.drift.stand_ins import rows_like_cells, values_like_bins
-from streamdisc.drift.watch import Change, Watch
-from streamdisc.drift.windows import BLOCK, EARLIER, KEPT_ROWS, SHARES, SPAN
-from streamdisc.drift.wording import describe, new_class
+from streamdisc.drift.watch import Watch
+from streamdisc.drift.windows import EARLIER, KEPT_ROWS, SHARES
+from streamdisc.drift.wording import describe
 from streamdisc.types import Batch, Cells, Codes, Floats, Label, Name
 
 if TYPE_CHECKING:
@@ -20,14 +18,6 @@ if TYPE_CHECKING:
 
 KINDS = tuple(Kind)
 MOST_STAND_INS = 8 * KEPT_ROWS
-
-
-@dataclass
-class Source:
-    """Labelled or unlabelled rows: their watch, and its episodes by slot and kind."""
-
-    watch: Watch
-    episodes: dict[tuple[int, int], Episode] = field(default_factory=dict)
 
 
 class Monitor:
@@ -129,12 +119,7 @@ class Monitor:
 
     def _take_unlabelled(self, values: Floats, weights: Floats, examples: int) -> list[Alert]:
         if self.unlabelled is None:
-            episodes = {
-                (slot, kind): replace(episode, normal=episode.normal.sum(0, keepdims=True))
-                for (slot, kind), episode in self.labelled.episodes.items()
-                if kind in (MISSING, VALUES)
-            }
-            self.unlabelled = Source(self.labelled.watch.without_labels(), episodes)
+            self.unlabelled = self.labelled.without_labels()
         self.unlabelled_share += (1 - self.unlabelled_share) * min(len(weights) / KEPT_ROWS, 1.0)
         watch = self.unlabelled.watch
         watch.make_room(len(values), 1)
@@ -144,61 +129,23 @@ class Monitor:
         return news
 
     def _visit(self, source: Source, slot: int, examples: int) -> list[Alert]:
-        watch = source.watch
-        change = watch.visit(slot)
+        name = None if slot == SHARES else self.names[slot - 1]
+        return [
+            alert for event in source.visit(slot) for alert in self._tell(name, event, examples)
+        ]
+
+    def _tell(self, name: Name | None, event: Event, examples: int) -> list[Alert]:
+        """Resolve the episode's alert, and open another in its place if there is news."""
+        episode, change, kind = event.episode, event.change, KINDS[event.kind]
         if change is None:
-            return [
-                a for kind in range(len(KINDS)) for a in self._review(source, slot, kind, examples)
-            ]
-        size = size_of(change, slot)
-        if episode := source.episodes.get((slot, change.kind)):
-            episode.follow(change, size, watch.seen)
-            return []
-        episode = Episode(change.edges, change.before, size, watch.seen)
-        source.episodes[slot, change.kind] = episode
-        if slot == SHARES:  # wait, in case an attribute turns out to be the cause
-            episode.unconfirmed = True
-            return []
-        return self._announce(episode, change, slot, examples)
-
-    def _review(self, source: Source, slot: int, kind: int, examples: int) -> list[Alert]:
-        episode = source.episodes.get((slot, kind))
-        if episode is None:
-            return []
-        change, away, back = episode.review(source.watch, slot, kind)
-        if back:
-            del source.episodes[slot, kind]
-            return self.log.resolve(self._name(slot), KINDS[kind], examples)
-        if episode.unconfirmed and away:
-            episode.unconfirmed = False
-            if kind != CLASSES or not self._explained(change):
-                return self._announce(episode, change, slot, examples)
-        if source.watch.ages[slot] >= SPAN:
-            episode.unconfirmed = False
-        if not (episode.alert or episode.unconfirmed):
-            del source.episodes[slot, kind]
-        return []
-
-    def _explained(self, change: Change) -> bool:
-        """Whether the class shares moved along with some attribute, and no class is new."""
-        since = self.labelled.watch.seen - 4 * SPAN * BLOCK
-        return new_class(change) is None and any(
-            kind in (VALUES, BOUNDARY) and episode.moved >= since
-            for (_, kind), episode in self.labelled.episodes.items()
-        )
-
-    def _announce(self, episode: Episode, change: Change, slot: int, examples: int) -> list[Alert]:
-        """Open an alert in place of the episode's last, unless the other source already has."""
-        name, kind = self._name(slot), KINDS[change.kind]
-        episode.size = size_of(change, slot)
+            return self.log.resolve(name, kind, examples)
+        episode.size = change.size
         current = self.log.open_ids.get((name, kind), episode.alert)
-        if current != episode.alert:
+        if current != episode.alert:  # the other source saw it first
             episode.alert = current
             return []
-        news = self.log.resolve(name, kind, examples)
-        alert = self.log.open(name, kind, examples, episode.size, describe(change, self.classes))
+        ended = self.log.resolve(name, kind, examples)
+        size = round(change.size, 4)
+        alert = self.log.open(name, kind, examples, size, describe(change, self.classes))
         episode.alert = alert.id
-        return [*news, alert]
-
-    def _name(self, slot: int) -> Name | None:
-        return None if slot == SHARES else self.names[slot - 1]
+        return [*ended, alert]

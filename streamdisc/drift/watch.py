@@ -4,36 +4,59 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from streamdisc.drift.gaps import KINDS
-from streamdisc.drift.grid import COLUMNS, EDGES, choose_edges, tally
+from streamdisc.binning import BLOCK
+from streamdisc.drift.bars import LOW_CEILING, NONE, ORDINARY, WARM_UP, bar
+from streamdisc.drift.gaps import BOUNDARY, CHANCE, CLASSES, GAP, KINDS, VALUES, gaps_between
+from streamdisc.drift.grid import COLUMNS, EDGES, cast_votes, choose_edges, tally
 from streamdisc.drift.windows import (
     ASLEEP,
-    BLOCK,
+    BRISK,
     EARLIER,
-    FILLING,
     KEPT_ROWS,
-    NONE,
     RECENT,
     SHARES,
     SLOW,
     SPAN,
     SUDDEN,
-    cast_votes,
     scan,
+    scratch_space,
 )
 from streamdisc.types import Codes, Floats, Ints
 
+STATE = (
+    "kept",
+    "kept_labels",
+    "kept_weights",
+    "edges",
+    "tables",
+    "records",
+    "tests",
+    "ages",
+    "due",
+)
+"""The arrays that make up a watch."""
+
+
+class Table(NamedTuple):
+    """Counts by class and bin, and the edges that they were counted on."""
+
+    edges: Floats
+    counts: Floats
+
 
 class Change(NamedTuple):
-    """What one of the tests found."""
+    """What a test found."""
 
     kind: int
     scale: int
-    edges: Floats
-    before: Floats
+    before: Table
     after: Floats
+    size: float
+    chance: float
+
+    def measured_as(self, kind: int) -> "Change":
+        return _change(kind, self.scale, self.before, self.after)
 
 
 class Watch:
@@ -47,10 +70,9 @@ class Watch:
         self.kept_weights = np.zeros(KEPT_ROWS)
         self.edges = np.zeros((slots, EDGES))
         self.tables = np.zeros((slots, 3, classes, COLUMNS))
-        self.ordinary = np.zeros((slots, 2, KINDS))
-        """The ordinary gap, by scale and kind."""
-        self.lessons = np.zeros((slots, 2), np.int64)
-        """How many tests it was learned from, by scale."""
+        self.records = np.zeros((slots, 2, ORDINARY + 1, KINDS))
+        """What the tests have taught, for SUDDEN and BRISK."""
+        self.tests = np.zeros((slots, 2), np.int64)
         self.ages = np.full(slots, ASLEEP, np.int64)
         """Blocks since the last change."""
         self.ages[SHARES] = 0
@@ -58,17 +80,16 @@ class Watch:
         """The age at which to stop for a visit."""
         self.found = np.full((slots, 2), NONE, np.int64)
         """The kind and scale of any change in the last block."""
-
-    def arrays(self) -> dict[str, NDArray]:
-        return {name: array for name, array in vars(self).items() if name != "seen"}
+        self.scratch = scratch_space(classes)
 
     def make_room(self, attributes: int, classes: int) -> None:
         slots, _, known, _ = self.tables.shape
         if attributes >= slots or classes > known:
-            larger = Watch(max(attributes + 1, slots), max(classes, known)).arrays()
-            for name, array in self.arrays().items():
-                larger[name][tuple(map(slice, array.shape))] = array
-            vars(self).update(larger)
+            larger = Watch(max(attributes + 1, slots), max(classes, known))
+            for name in STATE:
+                array = getattr(self, name)
+                getattr(larger, name)[tuple(map(slice, array.shape))] = array
+            vars(self).update(vars(larger), seen=self.seen)
 
     def take(self, values: Floats, labels: Codes, weights: Floats) -> Iterator[tuple[int, int]]:
         """Take rows, pausing with (rows taken, slot) wherever a slot needs a visit."""
@@ -77,7 +98,7 @@ class Watch:
             stop, visit = scan(
                 *(values, labels, weights, taken, self.seen),
                 *(self.kept, self.kept_labels, self.kept_weights, self.edges, self.tables),
-                *(self.ordinary, self.lessons, self.ages, self.due, self.found),
+                *(self.records, self.tests, self.ages, self.due, self.found, *self.scratch),
             )
             self.seen += stop - taken
             taken = stop
@@ -94,19 +115,50 @@ class Watch:
                 self.refit(slot)
             self.due[slot] *= 2
             return None
-        tables, edges = self.tables[slot], self.edges[slot].copy()
-        before = tables[EARLIER if scale == SLOW else RECENT].copy()
-        after = self.count(slot, edges, 1 if scale == SUDDEN else SPAN)
+        tables = self.tables[slot]
+        before = Table(self.edges[slot].copy(), tables[EARLIER if scale == SLOW else RECENT].copy())
         if scale == SLOW:
             after = tables[RECENT].copy()
+        else:
+            after = self.count(slot, before.edges, 1 if scale == SUDDEN else SPAN)
+        if self.ages[slot] <= 2 * SPAN:  # so soon again: what is ordinary must have changed too
+            self.tests[slot] = WARM_UP, 0
         self.ages[slot], self.due[slot] = 0, 1
-        return Change(kind, scale, edges, before, after)
+        return _change(kind, scale, before, after)
+
+    def change_from(self, before: Table, slot: int, kind: int) -> Change:
+        """From `before` to the kept rows since the last change."""
+        blocks = min(self.ages[slot], SPAN)
+        after = self.count(slot, before.edges, blocks)
+        if new_classes := len(after) - len(before.counts):
+            before = Table(before.edges, np.pad(before.counts, ((0, new_classes), (0, 0))))
+        return _change(kind, BRISK if blocks == SPAN else SUDDEN, before, after)
+
+    def passes(self, change: Change, slot: int, share: float = 1.0) -> bool:
+        """Whether a `change_from` reaches this share of the attribute's bar."""
+        ordinary, tests = self.ordinary(change, slot)
+        return change.size > share * bar(change.chance, change.kind, ordinary, tests, LOW_CEILING)
+
+    def ordinary(self, change: Change, slot: int) -> tuple[float, int]:
+        """The ordinary gap for a `change_from`, and how many tests it was learned from."""
+        scale = change.scale if self.tests[slot, change.scale] else SUDDEN
+        return self.records[slot, scale, ORDINARY, change.kind], self.tests[slot, scale]
+
+    def stirring(self) -> bool:
+        """Whether some attribute is well on its way to a change of values or boundary."""
+        for slot in 1 + np.flatnonzero(self.ages[1:] > SPAN):
+            latest = self.count(slot, self.edges[slot], SPAN)
+            earlier = self.tables[slot, EARLIER] + self.tables[slot, RECENT] / 4
+            gaps = gaps_between(latest, earlier, False)[[VALUES, BOUNDARY]]
+            if (gaps[:, GAP] > gaps[:, CHANCE] / 3).any():
+                return True
+        return False
 
     def refit(self, slot: int) -> None:
         """Choose bins for the kept rows since the last change, and count from them alone."""
         blocks = min(self.ages[slot], SPAN)
         self.edges[slot] = choose_edges(self.kept[slot, self.latest(blocks * BLOCK)])
-        self.tables[slot, [FILLING, EARLIER]] = 0.0
+        self.tables[slot] = 0.0
         self.tables[slot, RECENT] = self.count(slot, self.edges[slot], blocks)
 
     def count(self, slot: int, edges: Floats, blocks: int) -> Floats:
@@ -114,8 +166,8 @@ class Watch:
         rows = self.latest(blocks * BLOCK)
         table, votes = np.zeros(self.tables.shape[2:]), np.empty(len(rows))
         cast_votes(self.kept_weights[rows], votes)
-        work = np.empty(len(rows), np.int32)
-        tally(self.kept[slot, rows], self.kept_labels[rows], votes, edges, work, table)
+        places = np.empty(len(rows), np.int32)
+        tally(self.kept[slot, rows], self.kept_labels[rows], votes, edges, places, table)
         return table
 
     def latest(self, rows: int) -> Ints:
@@ -127,8 +179,13 @@ class Watch:
         watch = Watch(len(self.ages))
         watch.seen = self.seen
         watch.kept_weights[:] = 1.0
-        for name in ("kept", "ordinary", "lessons", "ages", "due"):
+        for name in ("kept", "records", "tests", "ages", "due"):
             getattr(watch, name)[:] = getattr(self, name)
         for slot in np.flatnonzero(watch.ages > 0):
             watch.refit(slot)
         return watch
+
+
+def _change(kind: int, scale: int, before: Table, after: Floats) -> Change:
+    gap, chance = gaps_between(after, before.counts, kind == CLASSES)[kind].tolist()
+    return Change(kind, scale, before, after, max(gap, 0.0), chance)

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from streamdisc.drift.gaps import BOUNDARY, CLASSES, MISSING
+from streamdisc.drift.gaps import BOUNDARY, CLASSES, MISSING, NEW
 from streamdisc.drift.watch import Change
 from streamdisc.types import Floats, Label
 
 
 def describe(change: Change, classes: Sequence[Label]) -> str:
-    before, after = change.before, change.after
+    before, after = change.before.counts, change.after
     if change.kind == MISSING:
         old, new = _shares(before.sum(0))[-1], _shares(after.sum(0))[-1]
         return f"missing values went from {old:.0%} to {new:.0%} of rows"
@@ -29,20 +29,20 @@ def describe(change: Change, classes: Sequence[Label]) -> str:
         old, new = (_shares(table[:, bins].sum(1))[c] for table in (before, after))
         return (
             f"the class boundary moved: {classes[c]!r} went from {old:.0%} to {new:.0%} "
-            f"of rows {_where(change.edges, bins)}"
+            f"of rows {_where(change.before.edges, bins)}"
         )
     olds, news = _shares(before.sum(0)), _shares(after.sum(0))
     bins = _best_run(news - olds)
     return (
-        f"the values moved: those {_where(change.edges, bins)} went from "
+        f"the values moved: those {_where(change.before.edges, bins)} went from "
         f"{olds[bins].sum():.0%} to {news[bins].sum():.0%} of rows"
     )
 
 
 def new_class(change: Change) -> int | None:
     """The class that was all but absent before and now makes up much of the change, if any."""
-    olds, news = _shares(change.before.sum(1)), _shares(change.after.sum(1))
-    gains = np.where(olds <= news / 20, news, 0.0)
+    olds, news = _shares(change.before.counts.sum(1)), _shares(change.after.sum(1))
+    gains = np.where(olds <= news / NEW, news, 0.0)
     c = int(np.argmax(gains))
     return c if gains[c] > np.maximum(news - olds, 0).sum() / 10 else None
 
