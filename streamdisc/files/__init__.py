@@ -1,0 +1,6 @@
+"""Reading CSV, TSV, JSON Lines and Parquet in bounded memory, and writing them."""
+
+from streamdisc.files.parts import Dialect
+from streamdisc.files.reader import Reader, joined
+
+__all__ = ["Dialect", "Reader", "joined"]

@@ -1,0 +1,53 @@
+"""A file with its attributes replaced by their bins."""
+
+from collections.abc import Iterator
+
+import pyarrow as pa
+
+from streamdisc.errors import InputError
+from streamdisc.export import check_distinct, output_columns
+from streamdisc.files.parts import find_column
+from streamdisc.files.reader import Reader
+from streamdisc.types import Name
+from streamdisc.versions import Version
+
+
+def binned_tables(
+    reader: Reader, version: Version, output: str, partial: bool = False
+) -> Iterator[pa.Table]:
+    """The file a part at a time. Unless `partial`, it must start with every attribute."""
+    outputs = output_columns(version, output)
+    _attributes(version, reader.header, partial)
+    for part in reader.parts():
+        names = part.table.column_names
+        attributes = _attributes(version, names, partial=True)
+        values = reader.columns.numbers(part, list(attributes))
+        indices = version.indices(list(attributes.values()), values)
+        found = dict(zip(attributes, indices, strict=True))
+        columns: list[tuple[str, pa.Array]] = []
+        for name, column in zip(names, part.table.columns, strict=True):
+            if name not in found:
+                columns.append((name, column))
+                continue
+            for out in outputs[attributes[name]]:
+                by_index = pa.array(out.by_index, from_pandas=True)  # NaN becomes null
+                title = name if out.name == attributes[name] else str(out.name)
+                columns.append((title, by_index.take(found[name] % len(by_index))))
+        titles = [title for title, _ in columns]
+        check_distinct(titles)
+        yield pa.table([column for _, column in columns], titles)
+
+
+def _attributes(version: Version, columns: list[str], partial: bool) -> dict[str, Name]:
+    """The attribute that each binned column holds."""
+    found: dict[str, Name] = {}
+    for name in version.bins:
+        try:
+            column = find_column(str(name), columns)
+        except InputError as error:
+            if partial:
+                continue
+            raise InputError(f"{error}. To bin the others, pass --partial") from None
+        if column not in found or column == name:
+            found[column] = name
+    return found

@@ -1,0 +1,68 @@
+"""What cells of text mean: a number, a word, or nothing."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from streamdisc.types import Floats
+
+MISSING = ("", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>", "\\N")
+MISSING_NUMBER = ("na", "None", "none", "-", ".")
+"""Missing among numbers only: as a class or a category, these may mean something."""
+
+
+def _number(decimal: str, thousands: str) -> str:
+    whole = rf"(\d+|[1-9]\d{{0,2}}([{thousands} '’]\d{{3}})+)"
+    return rf"(?i)^[-+]?(({whole}([{decimal}]\d*)?|[{decimal}]\d+)(e[-+]?\d+)?|inf|infinity|nan)$"
+
+
+_OTHER = {".": ",", ",": "."}
+NUMBER = {decimal: _number(decimal, thousands) for decimal, thousands in _OTHER.items()}
+"""For each decimal mark, how a number is written. The other mark may group thousands."""
+
+_AMOUNT = r"(?i)^[-+(]?\p{Sc}? ?[-+]?[.,]?\d[\d.,' ]*(e[-+]?\d+)? ?[%\p{Sc}]?\)?$"
+_DOTTED = r"\.\d{1,2}\.|\.\d+\.\d{1,2}$"  # dates, versions and addresses
+
+
+def cleaned(text: pa.Array, missing: Iterable[str], form: str = "NFC") -> pa.Array:
+    """`text` trimmed and normalised, with null for the `missing` words."""
+    if not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
+        text = pc.utf8_normalize(text, form)
+    text = pc.utf8_trim_whitespace(text)
+    return pc.if_else(pc.is_in(text, pa.array(missing, text.type)), None, text)
+
+
+def cleaned_numbers(text: pa.Array, missing: Iterable[str]) -> pa.Array:
+    """`cleaned`, with no-break spaces, full-width digits and the minus sign made plain."""
+    return pc.replace_substring(cleaned(text, (*missing, *MISSING_NUMBER), "NFKC"), "−", "-")
+
+
+def matching(text: pa.Array, pattern: str) -> np.ndarray:
+    """Which cells match `pattern`. Null does not."""
+    return pc.match_substring_regex(text, pattern).fill_null(False).to_numpy(False)
+
+
+def like_numbers(text: pa.Array) -> np.ndarray:
+    """Which cells a person would call numbers, amounts such as $5 and 12% among them."""
+    amounts = matching(text, _AMOUNT) & ~matching(text, _DOTTED)
+    return amounts | matching(text, r"(?i)^[-+]?inf(inity)?$")
+
+
+def plain_numbers(text: pa.Array, decimal: str) -> Floats | None:
+    """The fast way: `text` as numbers, if all are plain digits round `decimal` or are null."""
+    if decimal == ",":
+        if pc.any(pc.match_substring(text, ".")).as_py():
+            return None
+        text = pc.replace_substring(text, ",", ".")
+    try:
+        return pc.cast(text, pa.float64()).to_numpy(False)
+    except pa.ArrowInvalid:
+        return None
+
+
+def grouped_numbers(text: pa.Array, decimal: str) -> Floats:
+    """`text` as numbers, when every cell is null or matches `NUMBER[decimal]`."""
+    digits = pc.replace_substring_regex(text, f"[{_OTHER[decimal]} '’]", "")
+    return pc.cast(pc.replace_substring(digits, ",", "."), pa.float64()).to_numpy(False)
