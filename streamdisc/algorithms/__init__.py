@@ -65,7 +65,7 @@ ALGORITHMS: dict[str, type[Any]] = {
         DynamicReducts,
     )
 }
-"""The algorithms that can be asked for by name, and so saved, served and run from a command line."""
+"""The algorithms that have a name, and so can be saved, served and run from a command line."""
 
 
 def resolve(algorithm: str | Algorithm, /, **parameters: Any) -> Algorithm:

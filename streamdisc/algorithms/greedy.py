@@ -75,7 +75,8 @@ def _search(
     smoothing, baseline = (SMOOTHING, 1.0) if chi else (0.0, 0.0)
     padding = seen * smoothing
     terms, scales, counts, sums = np.zeros(width), np.ones(width), np.empty(width), np.empty(cells)
-    ends, cuts, searched_at = np.empty((3, cells), np.int64)
+    ends = np.empty(cells, np.int64)
+    cuts, searched_at = np.empty_like(ends), np.empty_like(ends)
     queue = tournament.build(np.full(cells, np.inf))
 
     def rescale(bins: int) -> float:

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from streamdisc.algorithms import entropy
+from streamdisc.algorithms import blocks, entropy
 from streamdisc.algorithms.base import TIE, Limits, Split, TallyAlgorithm
 from streamdisc.algorithms.tally import Entries, Tally
 from streamdisc.compiled import kernel
@@ -30,7 +30,7 @@ class MDLP(TallyAlgorithm):
 
     def search(self, tally: Tally, limits: Limits) -> Split:
         cells, total = tally.cells, tally.total
-        stride = entropy.block_size(cells, len(tally.totals))
+        stride = blocks.stride_for(cells, len(tally.totals))
         most, least = min(limits.max_bins or cells, cells), limits.least_weight(total)
         starts, gain, cost = _partition(*tally, stride, most, least)
         if len(starts):
@@ -87,31 +87,39 @@ def _partition(
     entropy.accumulate(entries, np.int64(0), stride, np.zeros(width + 1), running)
     low, middle, high = np.empty(width + 1), np.empty(width + 1), np.empty(width + 1)
     below, above, whole = np.empty(width), np.empty(width), np.empty(width)
-    left = np.empty(running.shape[1])
+    size = running.shape[1]
+    below_each, above_each, left = np.empty(size), np.empty(size), np.empty(size)
 
     starts, found = np.empty(most, np.int64), 0
-    untried = [(0, cells)]
+    untried = [(0, cells, True, True)]  # first cell, end, and whether each of those edges is new
     passed = [(0.0, 0, 0, 0) for _ in range(0)]  # gain, first cell, cut, end
     gain = cost = 0.0
     while found + 1 < most:
         while untried:
-            first, end = untried.pop()
-            entropy.counts_below(entries, running, stride, first, low)
-            entropy.counts_below(entries, running, stride, end, high)
+            first, end, new_low, new_high = untried.pop()
+            blocks.counts_below(entries, running, stride, first, low)
+            blocks.counts_below(entries, running, stride, end, high)
             present = 0
             for c in range(width):
                 whole[c] = high[c] - low[c]
                 present += whole[c] > 0
             if end - first < 2 or present < 2:
                 continue
-            if stride == 1:
-                smallest = entropy.scan(running, first + 1, end, low, high, least, left)
-                cut = first + 1 + entropy.first_within(left, smallest)
-            else:
-                cut, smallest = entropy.search_blocks(
-                    entries, running, stride, first + 1, end, low, high, least
+            allowed = (low[-1] + least, high[-1] - least)
+            if stride == 1:  # at an edge that it shares with its parent, that side is known
+                if new_low:
+                    entropy.scan_side(running, first + 1, end, low, below_each)
+                if new_high:
+                    entropy.scan_side(running, first + 1, end, high, above_each)
+                smallest = entropy.add_sides(
+                    running, first + 1, end, allowed, below_each, above_each, left
                 )
-            entropy.counts_below(entries, running, stride, cut, middle)
+                cut = entropy.first_within(left, first + 1, smallest)
+            else:
+                cut, smallest = blocks.best_cut(
+                    entries, running, stride, first + 1, end, low, high, allowed
+                )
+            blocks.counts_below(entries, running, stride, cut, middle)
             for c in range(width):
                 below[c], above[c] = middle[c] - low[c], high[c] - middle[c]
             gain, cost = gain_and_cost(below, above, whole)
@@ -127,8 +135,8 @@ def _partition(
         _, first, cut, end = passed.pop(best)
         starts[found] = cut
         found += 1
-        untried.append((first, cut))
-        untried.append((cut, end))
+        untried.append((first, cut, False, True))
+        untried.append((cut, end, True, False))
     return starts[:found], gain, cost
 
 

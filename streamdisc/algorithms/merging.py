@@ -70,7 +70,8 @@ def _merge(
     """
     cells = len(offsets) - 1
     classes, weights = classes.copy(), weights.copy()
-    stops, lower, upper = np.empty((3, cells + 1), np.uint32)
+    stops = np.empty(cells + 1, np.uint32)
+    lower, upper = np.empty_like(stops), np.empty_like(stops)
     totals, keys, spread = np.zeros(cells), np.empty(cells - 1), np.zeros(width)
 
     def entries(of: int) -> range:

@@ -76,15 +76,17 @@ def _drop_zeros(counts: Floats) -> tuple[Ints, Codes, Floats, Floats]:
     room = 1
     for count in counts.ravel():
         room += count > 0
-    offsets, totals = np.zeros(cells + 1, np.int64), np.zeros(width)
+    offsets, totals = np.empty(cells + 1, np.int64), np.zeros(width)
     classes, weights = np.empty(room, np.int32), np.empty(room)
     size = np.uint64(0)
     for cell in range(cells):
+        offsets[cell] = size
         for c in range(width):
-            classes[size], weights[size] = c, counts[cell, c]
-            totals[c] += counts[cell, c]
-            size += np.uint64(counts[cell, c] > 0)
-        offsets[cell + 1] = size
+            if counts[cell, c] > 0:
+                classes[size], weights[size] = c, counts[cell, c]
+                totals[c] += counts[cell, c]
+                size += np.uint64(1)
+    offsets[cells] = size
     return offsets, classes[: room - 1], weights[: room - 1], totals
 
 

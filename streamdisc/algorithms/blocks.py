@@ -1,0 +1,119 @@
+"""The cut of least entropy among very many cells, without looking at most of them.
+
+Running counts are kept only for each *block* of `stride` cells. A block is opened only if a lower
+bound says that the best cut might be in it, so the result is that of a full scan.
+"""
+
+from functools import partial
+
+import numpy as np
+
+from streamdisc.algorithms import entropy
+from streamdisc.algorithms.base import TIE
+from streamdisc.algorithms.entropy import Allowed
+from streamdisc.algorithms.tally import Entries
+from streamdisc.compiled import inlined, kernel
+from streamdisc.types import Floats
+
+
+def stride_for(cells: int, width: int) -> int:
+    """Bounds pay only on many cells, and running counts must stay small."""
+    return 1 if cells <= 8192 and cells * width <= 1 << 22 else max(64, width // 2)
+
+
+@inlined
+def counts_below(entries: Entries, running: Floats, stride: int, cell: int, out: Floats) -> None:
+    """Write the running counts of any one cell."""
+    offsets, classes, weights = entries
+    block = cell // stride
+    for c in range(len(out)):
+        out[c] = running[c, block]
+    for e in range(offsets[block * stride], offsets[cell]):
+        out[classes[e]] += weights[e]
+        out[-1] += weights[e]
+
+
+@kernel
+def best_cut(
+    entries: Entries,
+    running: Floats,
+    stride: int,
+    first: int,
+    stop: int,
+    low: Floats,
+    high: Floats,
+    allowed: Allowed,
+) -> tuple[int, float]:
+    """The best of the cuts below cells `first:stop`, and the information that it leaves.
+
+    `low` and `high` are the running counts at the two ends of the bin.
+    """
+    head, tail = first // stride, (stop - 1) // stride
+    size = max(stride, tail + 1)
+    below, above, left = np.empty(size), np.empty(size), np.empty(size)
+    counts, opened = np.empty(len(low)), np.empty((len(low), stride))
+
+    def scan(columns: Floats, start: int, end: int) -> float:
+        entropy.scan_side(columns, start, end, low, below)
+        entropy.scan_side(columns, start, end, high, above)
+        return entropy.add_sides(columns, start, end, allowed, below, above, left)
+
+    def scan_block(block: int) -> float:
+        origin = block * stride
+        for c in range(len(counts)):
+            counts[c] = running[c, block]
+        entropy.accumulate(entries, origin, np.int64(1), counts, opened)
+        return scan(opened, max(first - origin, 0), min(stop - origin, stride))
+
+    smallest = scan(running, head + 1, tail + 1)
+    bounds = np.full(tail - head + 1, -np.inf)  # the outer two reach past the bin, and have none
+    _bound(running, head + 1, max(tail, head + 1), low, high, allowed, bounds[1:])
+    rounding, found = 1e-12 * high[-1], np.inf
+    for i in range(len(bounds)):
+        promising = bounds[i] < min(smallest, found) * (1 + TIE) + rounding
+        bounds[i] = scan_block(head + i) if promising else np.inf
+        found = min(found, bounds[i])
+    block = head + entropy.first_within(bounds, 0, found)
+    scan_block(block)
+    return block * stride + entropy.first_within(left, max(first - block * stride, 0), found), found
+
+
+@kernel
+def _bound(
+    running: Floats,
+    first: int,
+    stop: int,
+    low: Floats,
+    high: Floats,
+    allowed: Allowed,
+    bounds: Floats,
+) -> None:
+    """Write, for blocks `first:stop`, a figure that no cut within them can leave less than.
+
+    The `n log n` of the two sides' weights is convex, so it lies above its tangent. With the
+    tangent in its place, what a cut leaves is a sum of one concave function for each class, and
+    each of those is least at one end of the block.
+    """
+    size, at, last = np.uint64(stop - first), np.uint64(first), np.uint64(len(low) - 1)
+    after = np.uint64(first + 1)
+    slopes = np.empty(stop - first)
+    bottom, top = low[last], high[last]
+    for i in range(size):
+        start, end = running[last, at + i], running[last, after + i]
+        middle = (start + end) / 2
+        slopes[i] = entropy.log(middle - bottom) - entropy.log(top - middle)
+        tangent = _both_sides(bottom, middle, top) - slopes[i] * (middle - start)
+        bounds[i] = tangent + (0.0 if (allowed[0] <= end) & (start <= allowed[1]) else np.inf)
+    for c in range(last):
+        bottom, top = low[c], high[c]
+        if top > bottom:
+            for i in range(size):
+                start, end = running[c, at + i], running[c, after + i]
+                at_end = slopes[i] * (end - start) - _both_sides(bottom, end, top)
+                bounds[i] += min(-_both_sides(bottom, start, top), at_end)
+
+
+@partial(kernel, fastmath={"contract"}, forceinline=True)
+def _both_sides(low: float, cut: float, high: float) -> float:
+    """`n log n` for the weight on each side of a cut, from three running counts."""
+    return (cut - low) * entropy.log(cut - low) + (high - cut) * entropy.log(high - cut)
