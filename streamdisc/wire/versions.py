@@ -81,8 +81,9 @@ def _bins(name: Name, message: version_pb2.Bins, classes: int) -> Bins:
     sizes = len(representatives), len(counts), len(missing), len(special_counts)
     if sizes != (bins, bins * classes, classes, len(special) * classes):
         raise InputError(f"the representatives or counts of {name!r:.80} do not match its cuts")
-    if not np.isfinite(np.concatenate((counts, missing, special_counts))).all():
-        raise InputError(f"the counts of {name!r:.80} must be finite")
+    weights = np.concatenate((counts, missing, special_counts))
+    if classes and not 0 <= weights.min() <= weights.max() < math.inf:
+        raise InputError(f"the counts of {name!r:.80} must be finite and not negative")
     return Bins(
         tuple(cuts),
         tuple(representatives),
@@ -106,7 +107,7 @@ def version_from_json(text: str | bytes) -> Version:
         file = json_format.ParseDict(
             json.loads(text), version_pb2.VersionFile(), ignore_unknown_fields=True
         )
-    except (json_format.ParseError, ValueError, TypeError, RecursionError) as error:
+    except Exception as error:  # the parser raises many kinds, SystemError among them
         raise InputError(f"this is not a version file: {error!s:.200}") from None
     if file.format != FILE_FORMAT or not file.HasField("version"):
         raise InputError(
