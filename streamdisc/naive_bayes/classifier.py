@@ -1,0 +1,183 @@
+"""The river classifier."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+from river import base
+from river.utils.dataframe import to_native_frame, to_native_series
+
+from streamdisc.errors import InputError
+from streamdisc.frames import read_batch
+from streamdisc.naive_bayes import scoring
+from streamdisc.naive_bayes.model import Model
+from streamdisc.naive_bayes.reading import check_hashable, read_row, read_rows
+from streamdisc.settings import Settings
+from streamdisc.summary.forgetting import Forgetting
+from streamdisc.types import Batch, Floats, Label, Name
+from streamdisc.versions import Version
+
+
+class NaiveBayes(base.Classifier):
+    """Naive Bayes on bins that it finds itself, with learned weights.
+
+    Each attribute's bins count the classes in three memories: the discretizer's summary, and the
+    last few hundred and last few dozen rows. When the cuts move the counts are read again, so they
+    are never stale. The model starts as plain naive Bayes on the first memory, and learns from its
+    errors, as logistic regression does, how much to trust each attribute in each memory.
+
+    Parameters
+    ----------
+    algorithm, max_bins, capacity, forgetting, nominal
+        As for `Discretizer`.
+    min_bins
+        Quantile cuts are added up to this many bins, so that weak attributes still have a say.
+    pairs
+        Also count the classes for each two numeric attributes, while at most 12 have cuts.
+    recency
+        Use the short memories and the previous label. They assume that a row is predicted right
+        after the one before it is learned: turn them off if labels come late, or for a model that
+        will stop learning.
+
+    Examples
+    --------
+    >>> import streamdisc as sd
+    >>> model = sd.NaiveBayes()
+    >>> for i in range(200):
+    ...     heat = i * 37 % 100
+    ...     model.learn_one({"heat": heat, "shift": "day"}, "fault" if heat > 70 else "fine")
+    >>> model.predict_one({"heat": 85, "shift": "night"})
+    'fault'
+    >>> list(model.explain_one({"heat": 85, "shift": "night"}))
+    ['(class shares)', '(previous label)', 'heat']
+
+    References
+    ----------
+    Zaidi, Cerquides, Carman and Webb (2013). Alleviating naive Bayes attribute independence
+    assumption by attribute weighting. JMLR 14.
+    """
+
+    def __init__(
+        self,
+        algorithm: Any = "mdlp",
+        max_bins: int | None = 64,
+        capacity: int = 2048,
+        forgetting: Forgetting = "adaptive",
+        *,
+        min_bins: int | None = 20,
+        nominal: Collection[Name] | None = None,
+        pairs: bool = True,
+        recency: bool = True,
+    ) -> None:
+        settings = Settings(
+            algorithm,
+            max_bins=max_bins,
+            min_bins=min_bins,
+            capacity=capacity,
+            forgetting=forgetting,
+            nominal=nominal,
+            keep_versions=1,
+        )
+        self.algorithm = algorithm
+        self.max_bins = max_bins
+        self.capacity = capacity
+        self.forgetting = forgetting
+        self.min_bins = min_bins
+        self.nominal = settings.nominal and list(settings.nominal)
+        self.pairs = pairs
+        self.recency = recency
+        self._model = Model(settings, pairs, recency)
+
+    @property
+    def _multiclass(self) -> bool:
+        return True
+
+    @property
+    def classes(self) -> tuple[Label, ...]:
+        """The labels learned, in order of appearance."""
+        return self._model.schema.classes
+
+    @property
+    def version(self) -> Version:
+        """The cuts in use."""
+        return self._model.version
+
+    def learn_one(self, x: Mapping[Any, Any], y: Any, w: float = 1.0) -> None:
+        """Learn a row that counts `w` times. One with no label teaches nothing."""
+        self._model.learn_one(_checked_row(x), y, w)
+
+    def learn_many(self, X: Any, y: Any, w: Any = None) -> None:
+        """Learn a data frame or a 2-D array, with the same result as row by row."""
+        self._model.learn_many(_checked_batch(read_batch(X, y, w)))
+
+    def predict_proba_one(self, x: Mapping[Any, Any], **kwargs: Any) -> dict[Any, float]:
+        model = self._model
+        row = read_row(model.terms, _checked_row(x), model.previous, learning=False)
+        classes = model.schema.classes
+        probabilities = scoring.predict(model.terms.tables, row[None], len(classes))
+        return dict(zip(classes, probabilities.tolist()[0], strict=True))
+
+    def predict_proba_many(self, X: Any) -> Any:
+        """A frame with a column for each class, or for an array, an array ordered as `classes`."""
+        probabilities, frame = self._probabilities(X), _frame(X)
+        if frame is None:
+            return probabilities
+        return to_native_frame(probabilities, like=frame, columns=self.classes)
+
+    def predict_many(self, X: Any) -> Any:
+        """The likeliest class of each row: a series for a frame, an array for an array."""
+        probabilities, frame = self._probabilities(X), _frame(X)
+        labels = np.full(len(probabilities), None)
+        if self.classes:
+            alike = len(set(map(type, self.classes))) == 1
+            labels = np.array(self.classes, None if alike else object)[probabilities.argmax(axis=1)]
+        return labels if frame is None else to_native_series(labels, name=None, like=frame)
+
+    def _probabilities(self, X: Any) -> Floats:
+        model, batch = self._model, _checked_batch(read_batch(X))
+        known = replace(
+            batch, nominal={n: v for n, v in batch.nominal.items() if n in model.terms.columns}
+        )
+        batch = model.schema.conform(known, model.engine.settings)
+        rows = read_rows(model.terms, batch, model.previous, learning=False)
+        return scoring.predict(model.terms.tables, rows, len(self.classes))
+
+    def explain_one(self, x: Mapping[Any, Any]) -> dict[Any, dict[Label, float]]:
+        """The points that each attribute, and each pair as a tuple, gives each class.
+
+        A class's probability is proportional to e to the sum of its points. Each term's points
+        average 0 over the classes. What is missing or unknown is left out.
+        """
+        model, classes = self._model, self.classes
+        if not classes:
+            return {}
+        row = read_row(model.terms, _checked_row(x), model.previous, learning=False)
+        slots, points = scoring.explain(model.terms.tables, row, len(classes))
+        points -= points.mean(axis=1, keepdims=True)
+        return {
+            name: dict(zip(classes, points[t].tolist(), strict=True))
+            for t, name in enumerate(model.terms.names)
+            if slots[t] >= 0
+        }
+
+
+def _frame(X: Any) -> nw.DataFrame[Any] | None:
+    frame = nw.from_native(X, eager_only=True, pass_through=True)
+    return frame if isinstance(frame, nw.DataFrame) else None
+
+
+def _checked_row(x: Mapping[Any, Any]) -> Mapping[Any, Any]:
+    try:
+        hash(tuple(x.values()))
+    except (AttributeError, TypeError):
+        if not isinstance(x, Mapping):
+            raise InputError(f"a row must be a dict; got a {type(x).__name__}") from None
+        check_hashable(x.items())
+    return x
+
+
+def _checked_batch(batch: Batch) -> Batch:
+    check_hashable((name, value) for name, column in batch.nominal.items() for value in column)
+    return batch
