@@ -20,7 +20,7 @@ from streamdisc.errors import InputError, LimitError
 from streamdisc.types import Batch, Floats, Name
 
 MAX_TABLE_SIZE = 2**27
-"""The most cells times classes that a user's own algorithm is handed: a table of 1 GiB."""
+"""The most counts in one table, be it of bins or of cells for a user's algorithm: 1 GiB."""
 
 
 def find_split(algorithm: CountAlgorithm, counts: Floats | Tally, limits: Limits) -> Split:

@@ -61,7 +61,7 @@ class Tally(NamedTuple):
 
     def weight_before(self) -> Floats:
         """The weight below each cell, and last the whole weight."""
-        return np.concatenate(([0.0], self.weights.cumsum()))[self.offsets]
+        return _weight_before(self.offsets, self.weights)
 
     def table(self) -> Floats:
         """A row for each cell and a column for each class."""
@@ -114,3 +114,13 @@ def _class_totals(classes: Codes, weights: Floats, width: int) -> Floats:
     for e in range(len(classes)):
         totals[classes[e]] += weights[e]
     return totals
+
+
+@kernel
+def _weight_before(offsets: Ints, weights: Floats) -> Floats:
+    before, total = np.zeros(len(offsets)), 0.0
+    for cell in range(1, len(offsets)):
+        for e in range(np.uint64(offsets[cell - 1]), np.uint64(offsets[cell])):
+            total += weights[e]
+        before[cell] = total
+    return before
