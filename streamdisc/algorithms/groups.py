@@ -38,14 +38,18 @@ class Groups(NamedTuple):
         """The groups of `rows` rows that agree on all `columns`."""
         return cls(np.zeros(rows, np.int32), min(rows, 1)).refine(*columns)
 
+    @property
+    def first_rows(self) -> Ints:
+        """The first row of each group."""
+        return np.flatnonzero(np.diff(np.maximum.accumulate(self.ids), prepend=-1))
+
     def refine(self, *columns: Codes) -> "Groups":
         """Split by each column of codes, or by another partition's `ids`, in linear time."""
         groups = self
         for codes in columns:
             if groups.size < len(codes) and (width := int(codes.max()) + 1) > 1:
-                most = min(groups.size * width, len(codes))
                 codes = np.ascontiguousarray(codes, np.int32)
-                groups = Groups(*_number_pairs(groups.ids, codes, width, most.bit_length() + 1))
+                groups = Groups(*number_pairs(groups.ids, groups.size, codes, width))
         return groups
 
 
@@ -122,6 +126,18 @@ class CodedTable:
         """How the classes share each of `groups`. Time and memory do not grow with the classes."""
         return Purity(*_purity(groups.ids, groups.size, self._by_class, self.labels, self.weights))
 
+    def separated(self, groups: Groups) -> float:
+        """The share of pairs of rows of different classes that `groups` keep apart."""
+
+        def pairs(groups: Groups) -> float:
+            cells = groups.refine(self.labels)
+            inside = np.bincount(cells.ids, self.weights) / self.weights.sum()
+            owners = groups.ids[cells.first_rows]
+            pairs = inside * (np.bincount(owners, inside)[owners] - inside)
+            return float(pairs[pairs > 0].sum())
+
+        return 1 - pairs(groups) / (pairs(Groups.of(len(self))) or 1.0)
+
     @cached_property
     def _by_class(self) -> Ints:
         return np.argsort(self.labels, kind="stable")
@@ -164,8 +180,11 @@ def _replace_missing(column: Column, weights: Floats, labels: Codes | None) -> C
 
 
 @kernel
-def _number_pairs(ids: Codes, codes: Codes, width: int, bits: int) -> tuple[Codes, int]:
-    """Number the distinct (id, code) pairs, through a hash table of `2**bits` slots."""
+def number_pairs(ids: Codes, groups: int, codes: Codes, width: int) -> tuple[Codes, int]:
+    """Number the distinct pairs of an id, of which `groups` differ, and a code below `width`."""
+    bits = 1
+    while 1 << bits < 2 * min(groups * width, len(ids)):
+        bits += 1
     slots = np.full(1 << bits, -1, np.int32)
     keys = np.empty(len(ids), np.int64)
     numbers = np.empty(len(ids), np.int32)

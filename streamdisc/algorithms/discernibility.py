@@ -1,0 +1,183 @@
+"""The greedy search for cuts that separate pairs of rows of different classes.
+
+Every group of rows lies inside one bin of each attribute, so the worth of a cut depends only on the
+rows of its bin. That worth can only fall as other cuts are taken. So the bins wait in a heap under
+the worth last measured, and only the one on top is measured again.
+"""
+
+import heapq
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from streamdisc.algorithms.base import JointSplit, Limits
+from streamdisc.algorithms.groups import CodedTable, number_pairs
+from streamdisc.algorithms.midpoints import cuts_between
+from streamdisc.compiled import kernel, parallel_map
+from streamdisc.types import Batch, Codes, Floats, Ints
+
+_TIE = 1e-9
+
+# A bin carries what the search needs of its rows, which it then reads in order, not at random.
+_ENTRY = np.dtype([("row", "i4"), ("rank", "i4"), ("label", "i4"), ("weight", "f8")])
+Entries: TypeAlias = NDArray[np.void]
+
+
+class CutSearch:
+    """One table, sorted once for any number of searches. A cut is given as the rank above it."""
+
+    def __init__(self, rows: Batch, limits: Limits) -> None:
+        self.table = CodedTable.of(rows)
+        self.ranks = [column.codes for column in self.table.numeric.values()]
+        self._limits = limits
+        self._orders = parallel_map(lambda ranks: np.argsort(ranks).astype(np.int32), self.ranks)
+        self._weight_below = np.empty((len(self.ranks), len(rows) + 1))
+        for below, ranks, values in zip(self._weight_below, self.ranks, rows.values, strict=True):
+            known = np.where(np.isnan(values), 0, rows.weights)
+            np.bincount(ranks + 1, known, len(below)).cumsum(out=below)
+
+    def run(self, weights: Floats) -> list[Ints]:
+        """Each attribute's cuts. A pair of rows counts as the product of their `weights`."""
+        weights = np.ldexp(weights, -np.frexp(weights.max())[1])  # so that no product overflows
+        labels, groups = self.table.labels, self.table.nominal_groups
+        entries = np.empty((len(self.ranks), len(labels)), _ENTRY)
+        for rows, ranks, order in zip(entries, self.ranks, self._orders, strict=True):
+            rows["row"], rows["rank"] = order, ranks.take(order)
+            rows["label"], rows["weight"] = labels.take(order), weights.take(order)
+        taken = _take_cuts(
+            entries,
+            groups.first_rows.astype(np.int32)[groups.ids],
+            int(labels.max()) + 1,
+            self._weight_below,
+            float(self._limits.min_bin_share),
+            self._limits.max_bins or len(labels),
+        )
+        return [np.flatnonzero(starts) for starts in taken]
+
+    def result(self, starts: list[Ints], **measures: float) -> JointSplit:
+        """The cuts of a search in the attributes' own units, with the reason where there are none."""
+        table = self.table
+        cuts = {
+            name: cuts_between(column.levels[above - 1], column.levels[above])
+            for (name, column), above in zip(table.numeric.items(), starts, strict=True)
+        }
+        groups = table.groups(cuts)
+        separated = table.separated(groups)
+        why = {
+            name: "no cut within max_bins and min_bin_share separates any more rows"
+            if separated < 1 and table.separated(groups.refine(column.codes)) > separated
+            else "selected out: it separates no rows of different classes that the rest do not"
+            for name, column in table.numeric.items()
+            if not cuts[name]
+        }
+        return JointSplit(cuts, why, {"separated": separated, **measures})
+
+
+@kernel
+def _take_cuts(
+    entries: Entries, leaders: Codes, classes: int, below: Floats, share: float, max_bins: int
+) -> NDArray[np.bool_]:
+    """Mark the cuts of each attribute. `leaders` names each row's group by one of its rows.
+
+    A bin holds the ranks `low:high`, and its rows that may be in mixed groups are `begin:end` of
+    the attribute's entries. The heap gives most pairs, then the first attribute, then the lowest.
+    """
+    attributes, size = entries.shape
+    taken, bins = np.zeros((attributes, size), np.bool_), np.ones(attributes, np.int64)
+    heap = [(-np.inf, attribute, 0, size, 0, size, 0, -1) for attribute in range(attributes)]
+    turn = 0
+    while heap:
+        bound, attribute, begin, end, low, high, start, measured_in = heapq.heappop(heap)
+        if bins[attribute] == max_bins:
+            continue
+        rows = entries[attribute, begin:end]
+        if measured_in == turn:
+            taken[attribute, start] = True
+            bins[attribute] += 1
+            turn += 1
+            middle = begin + _split_groups(rows, start, leaders)
+            heapq.heappush(heap, (bound, attribute, begin, middle, low, start, 0, -1))
+            heapq.heappush(heap, (bound, attribute, middle, end, start, high, 0, -1))
+        else:
+            first, last = _room(below[attribute], low, high, share)
+            kept, gap, start, pairs = _best_cut(rows, first, last, leaders, classes)
+            middle, end = begin + gap, begin + kept
+            if start and kept < 4 * gap < 3 * kept and not share:
+                # Otherwise a copy of an attribute, which never wins a cut, is measured whole forever.
+                heapq.heappush(heap, (-pairs, attribute, begin, middle, low, high, 0, -1))
+                heapq.heappush(heap, (-pairs, attribute, middle, end, low, high, 0, -1))
+            elif start:
+                heapq.heappush(heap, (-pairs, attribute, begin, end, low, high, start, turn))
+    return taken
+
+
+@kernel
+def _room(below: Floats, low: int, high: int, share: float) -> tuple[int, int]:
+    """The lowest and highest cut of a bin that leave `share` of all weight on both sides."""
+    least = share * below[-1] * (1 - _TIE)
+    first = np.searchsorted(below, below[low] + least)
+    return int(first), int(np.searchsorted(below, below[high] - least, "right")) - 1
+
+
+@kernel
+def _best_cut(
+    rows: Entries, first: int, last: int, leaders: Codes, classes: int
+) -> tuple[int, int, int, float]:
+    """Measure a bin, and move its rows that are in mixed groups to the front.
+
+    Returns their number; the most central gap among them, which no group spans; the best cut from
+    `first` to `last`, or 0 if none parts a mixed group; and the pairs that it separates. A row that
+    crosses the cut downwards parts from the rows of other classes in its group that are still
+    above, and rejoins those below.
+    """
+    group, label = np.empty(len(rows), np.int32), np.empty(len(rows), np.int32)
+    for i in range(len(rows)):
+        group[i], label[i] = leaders[rows[i]["row"]], rows[i]["label"]
+    group, groups = number_pairs(group, len(rows), np.zeros(len(rows), np.int32), 1)
+    cell, cells = number_pairs(group, groups, label, classes)
+    # Weight above the cut less weight below it, for each group and for each class of a group.
+    group_excess, cell_excess = np.zeros(groups), np.zeros(cells)
+    end, mixed = np.full(groups, -1, np.int32), np.zeros(groups, np.bool_)
+    for i in range(len(rows)):
+        g = group[i]
+        group_excess[g] += rows[i]["weight"]
+        cell_excess[cell[i]] += rows[i]["weight"]
+        mixed[g] |= (end[g] >= 0) & (label[end[g]] != label[i])
+        end[g] = i
+
+    kept, previous, reach, gap, gap_at = 0, 0, -1, 0, 0
+    pairs, best, best_pairs = 0.0, 0, -np.inf
+    for i in range(len(rows)):
+        g, rank, weight = group[i], rows[i]["rank"], rows[i]["weight"]
+        if not mixed[g]:
+            continue
+        if reach < i and abs(2 * i - len(rows)) < abs(2 * gap_at - len(rows)):
+            gap, gap_at = kept, i
+        # Whether the cut parts a mixed group is not read from `pairs`: faded weights vanish in it.
+        if pairs > best_pairs * (1 + _TIE) and reach >= i:
+            start = max(previous + 1, first)
+            if start <= min(rank, last):
+                best, best_pairs = start, pairs
+        pairs += weight * (group_excess[g] - cell_excess[cell[i]])
+        group_excess[g] -= 2 * weight
+        cell_excess[cell[i]] -= 2 * weight
+        previous, reach = rank, max(reach, end[g])
+        rows[kept] = rows[i]
+        kept += 1
+    return kept, gap, best, best_pairs
+
+
+@kernel
+def _split_groups(rows: Entries, start: int, leaders: Codes) -> int:
+    """Part a bin's groups at rank `start`, and count the rows below."""
+    group, above = np.empty(len(rows), np.int32), np.empty(len(rows), np.int32)
+    for i in range(len(rows)):
+        group[i], above[i] = leaders[rows[i]["row"]], rows[i]["rank"] >= start
+    group, groups = number_pairs(group, len(rows), above, 2)
+    leader = np.empty(groups, np.int32)
+    for i in range(len(rows)):
+        leader[group[i]] = rows[i]["row"]
+    for i in range(len(rows)):
+        leaders[rows[i]["row"]] = leader[group[i]]
+    return len(rows) - above.sum()

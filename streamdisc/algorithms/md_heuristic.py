@@ -1,0 +1,48 @@
+"""The maximal-discernibility heuristic."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar
+
+from streamdisc.algorithms.base import JointSplit, Limits, RowAlgorithm
+from streamdisc.algorithms.discernibility import CutSearch
+from streamdisc.algorithms.groups import CodedTable
+from streamdisc.types import Batch, Name
+
+_MATERIAL = 0.01
+
+
+@dataclass(frozen=True)
+class MDHeuristic(RowAlgorithm):
+    """Nguyen's MD-heuristic, as in Bazan et al. (2000).
+
+    Take the cut, on any attribute, that separates the most still-unseparated pairs of rows of
+    different classes. Repeat until no cut separates any. An attribute that reaches `max_bins`
+    drops out, and the others go on.
+
+    The result's measure `separated` is the share of such pairs that the cuts separate.
+    """
+
+    name: ClassVar[str] = "md_heuristic"
+
+    def split(self, rows: Batch, limits: Limits) -> JointSplit:
+        search = CutSearch(rows, limits)
+        return search.result(search.run(rows.weights))
+
+    def improves(
+        self,
+        rows: Batch,
+        old: Mapping[Name, tuple[float, ...]],
+        new: Mapping[Name, tuple[float, ...]],
+    ) -> bool:
+        """Whether `new` is clearly more consistent, or as consistent with under half the cuts.
+
+        Cuts that separate every pair of their own sample confuse some rows of any other sample,
+        about one for each cut. Twice that is put down to chance.
+        """
+        table = CodedTable.of(rows)
+        before, after = (table.purity(table.groups(cuts)).inconsistency_rate for cuts in (old, new))
+        old_cuts, new_cuts = (sum(map(len, cuts.values())) for cuts in (old, new))
+        if 2 * new_cuts < old_cuts:
+            return after - before <= _MATERIAL
+        return before - after > _MATERIAL + 2 * old_cuts / len(rows)

@@ -1,0 +1,123 @@
+"""Thinning a set of features to a relative reduct, and testing it on subtables.
+
+A feature is an attribute, or a cut seen as a yes/no attribute. A set of features is a *relative
+reduct* if it separates every pair of rows of different classes that all features separate, and no
+smaller part of it does. A set of subtables is held as the bits of one integer, so that a single
+pass over the rows answers for all of them.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from streamdisc.algorithms.groups import CodedTable, Groups
+from streamdisc.compiled import kernel
+from streamdisc.types import Codes
+
+Bits: TypeAlias = NDArray[np.uint64]
+
+MAX_SUBTABLES = 63
+_SHARES = (0.9, 0.8, 0.7, 0.6, 0.5)
+WHOLE = np.uint64(1)
+"""The bit of the whole table. The subtables have the bits above it."""
+
+
+class Stability(NamedTuple):
+    """How well a set of features carries over to subtables. The better compares higher."""
+
+    share: float
+    """The share of subtables of which it is a relative reduct."""
+    needed: float
+    """The mean share of subtables that need a feature. It decides where `share` is 0 for all."""
+
+
+class Subtables:
+    """Random subtables of a table, which hold in turn about 90, 80, 70, 60 and 50% of its rows.
+
+    Rows that agree on all attributes are drawn together, so neither the order of the rows nor
+    writing a weight as repeats changes the draw.
+    """
+
+    def __init__(self, table: CodedTable, count: int, seed: int) -> None:
+        self.table, self.count = table, count
+        random = np.random.default_rng(seed)
+        keys = np.zeros(len(table), np.uint64)
+        for column in (*table.nominal.values(), *table.numeric.values()):
+            keys += column.codes.astype(np.uint64) * random.integers(2**64, dtype=np.uint64)
+        distinct, positions = np.unique(keys, return_inverse=True)
+        members = np.full(len(distinct), WHOLE)
+        for i in range(count):
+            drawn = random.random(len(distinct), np.float32) < _SHARES[i % len(_SHARES)]
+            members |= drawn * np.uint64(2 << i)
+        self.members: Bits = members[positions]
+
+    def rows(self, subtable: int) -> NDArray[np.bool_]:
+        """Which rows a subtable holds."""
+        return self.members & np.uint64(2 << subtable) != 0
+
+    def needing(self, others: Groups, codes: Codes) -> np.uint64:
+        """The subtables with a pair that the attribute `codes` separates and `others` do not."""
+        rows = self._in_mixed(others)
+        blocks = Groups.of(len(rows), [others.ids[rows]])
+        return np.bitwise_or.reduce(self._clashes(rows, blocks, codes[rows]))
+
+    def needing_cuts(self, others: Groups, bins: Codes, cuts: int) -> Bits:
+        """For each cut of an attribute, the subtables with a pair that nothing else separates."""
+        rows = self._in_mixed(others)
+        needing, bins = np.zeros(cuts + 2, np.uint64), bins[rows]
+        for parity in (0, 1):  # dropping every other cut joins the bins two by two
+            upper_bins = (bins + parity | 1) - parity
+            blocks = Groups.of(len(rows), [others.ids[rows], upper_bins])
+            clashes = self._clashes(rows, blocks, bins)
+            np.bitwise_or.at(needing, upper_bins[blocks.first_rows], clashes)
+        return needing[1:-1]
+
+    def stability(self, needing: Bits, failing: int = 0) -> Stability:
+        """Rate features by the subtables `needing` each, and those `failing` to be separated."""
+        everywhere = np.bitwise_and.reduce(needing, initial=np.uint64((2 << self.count) - 1))
+        counts = np.bitwise_count(needing >> WHOLE)
+        return Stability(
+            ((int(everywhere) & ~failing) >> 1).bit_count() / self.count,
+            float(counts.mean()) / self.count if len(counts) else 1.0,
+        )
+
+    def _in_mixed(self, groups: Groups) -> NDArray[np.intp]:
+        return np.flatnonzero((self.table.purity(groups).rest > 0)[groups.ids])
+
+    def _clashes(self, rows: NDArray[np.intp], blocks: Groups, codes: Codes) -> Bits:
+        """For each block of `rows`, the subtables in which it holds two codes and two classes."""
+        members = self.members[rows]
+        by_code, by_class = (
+            _held_twice(*blocks, *blocks.refine(column), members)
+            for column in (codes, self.table.labels[rows])
+        )
+        return by_code & by_class
+
+
+def leave_one_out(start: Groups, columns: Sequence[Codes]) -> Iterator[Groups]:
+    """For each column in turn, the groups on all the others, in time linear in the columns.
+
+    A caller who coarsens the column in hand finds the change in the groups that follow.
+    """
+    after = [start]
+    for codes in columns[:0:-1]:
+        after.append(after[-1].refine(codes))
+    before = start
+    for i in range(len(columns)):
+        yield before.refine(after.pop().ids)
+        before = before.refine(columns[i])
+
+
+@kernel
+def _held_twice(block: Codes, blocks: int, part: Codes, parts: int, members: Bits) -> Bits:
+    """For each block, the subtables that hold rows from two or more of its parts."""
+    in_part = np.zeros(parts, np.uint64)
+    once, twice = np.zeros(blocks, np.uint64), np.zeros(blocks, np.uint64)
+    for row in range(len(members)):
+        fresh = members[row] & ~in_part[part[row]]
+        in_part[part[row]] |= fresh
+        twice[block[row]] |= once[block[row]] & fresh
+        once[block[row]] |= fresh
+    return twice
