@@ -58,7 +58,7 @@ def judge(gaps: Floats, record: Floats, tests: int, ceiling: float) -> int:
 @_small
 def teach(gaps: Floats, record: Floats, tests: int) -> None:
     """Add a test to `record`. What chance explains teaches nothing, and nor does any excess over
-    the bar, so one great change leaves little trace while a recurring one becomes ordinary."""
+    the bar, so one great change leaves little trace."""
     waiting, rate = tests % DELAY, 1 / min(tests + 1, MEMORY)
     for kind in range(KINDS):
         gap, chance = gaps[kind, GAP], gaps[kind, CHANCE]

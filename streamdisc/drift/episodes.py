@@ -17,9 +17,11 @@ from streamdisc.drift.windows import SLOW, SPAN, SUDDEN
 from streamdisc.drift.wording import new_class
 
 SETTLING = 16 * BLOCK
-"""A sudden change within this many rows of the last is the same one still under way, unless it
-is DRASTIC. For a brisk change it is SPAN times as many, and a slow one always is."""
+"""The rows that make a calm before a sudden change. A brisk one needs SPAN times as many."""
 DRASTIC = 0.4
+HABIT = 2
+LONGEST_REST = 128
+"""In blocks."""
 PLAIN = 0.15
 """A smaller gap in the boundary may be the first sign of a shift in the values."""
 
@@ -39,8 +41,25 @@ class Episode:
     """What came before the latest change, while that is in doubt."""
     scale: int = SUDDEN
     """The test that found it."""
-    fresh: bool = False
-    """Whether it came after a calm."""
+    least_step: float = 1.0
+    """The size above which it is news."""
+    streak: int = 0
+    """How many changes in a row were DRASTIC, each as soon as the bins were fitted."""
+
+    def follow(self, change: Change, seen: int) -> None:
+        """Take note of a further change. It is news after a calm, or if it is DRASTIC and that has
+        not become a habit. Otherwise it is the same change under way, as a slow one always is."""
+        if seen - self.moved > (SPAN + 2) * BLOCK:
+            self.streak = 0
+        if change.scale == SLOW:
+            least = 1.0
+        elif seen - self.moved > (SETTLING if change.scale == SUDDEN else SPAN * SETTLING):
+            least = -1.0
+        else:
+            least = DRASTIC if self.streak < HABIT else 1.0
+        self.least_step = min(least, self.least_step) if self.step else least
+        self.moved, self.step, self.scale = seen, change.before, change.scale
+        self.streak = self.streak + 1 if change.size > DRASTIC else 0
 
 
 class Event(NamedTuple):
@@ -77,12 +96,14 @@ class Source:
     def _begin(self, slot: int, change: Change) -> Iterator[Event]:
         kind, seen = change.kind, self.watch.seen
         if episode := self.episodes.get((slot, kind)):
-            settling = SETTLING if change.scale == SUDDEN else SPAN * SETTLING
-            fresh = change.scale != SLOW and seen - episode.moved > settling
-            episode.fresh = fresh or (episode.fresh and episode.step is not None)
-            episode.moved, episode.step, episode.scale = seen, change.before, change.scale
+            episode.follow(change, seen)
+            if episode.streak > HABIT:  # like a counter, it never settles: look less and less often
+                rest = min(SPAN * episode.streak**2, LONGEST_REST)
+                self.watch.ages[slot] = -rest
+                episode.moved += rest * BLOCK
             return
         episode = self.episodes[slot, kind] = Episode(change.before, change.size, seen)
+        episode.streak = int(change.size > DRASTIC)
         if kind == CLASSES or (kind == BOUNDARY and not _plain(change)):
             episode.step, episode.scale = change.before, change.scale
         else:
@@ -92,31 +113,38 @@ class Source:
         """Hold the rows since the last change against what came before."""
         watch, age = self.watch, self.watch.ages[slot]
         now = watch.change_from(episode.normal, slot, kind)
+        noise = max(LEAST_GAP[kind], now.chance / 4) + 2 * watch.ordinary(now, slot)[0]
+        back = age >= SPAN and now.size < min(episode.size / 4, noise)
         if episode.step and (episode.scale == SUDDEN or age > 1):
             step = watch.change_from(episode.step, slot, kind)
-            values = step.measured_as(VALUES)
-            if kind == BOUNDARY and values.size > step.size / 8 and watch.passes(values, slot, 0.4):
+            if kind == BOUNDARY and (values := self._shift_behind(step, slot)):
                 episode.step = None
                 yield from self._begin(slot, values._replace(scale=episode.scale))
-            elif kind == CLASSES and self._explained(episode, step):
+            elif back or (kind == CLASSES and self._explained(episode, step)):
                 episode.step = None
             elif kind == CLASSES and self._may_be_explained(age, step):
                 return
-            elif not episode.alert:
-                episode.step = None
-                yield Event(kind, episode, now._replace(size=max(now.size, episode.size)))
-            elif (episode.fresh or step.size > DRASTIC) and watch.passes(now, slot):
+            elif self._is_news(episode, slot, now, step):
                 episode.step = None
                 yield Event(kind, episode, now)
             elif age >= SPAN:
                 episode.step = None
 
-        noise = max(LEAST_GAP[kind], now.chance / 4) + 2 * watch.ordinary(now, slot)[0]
-        if not (episode.alert or episode.step):
+        if back or not (episode.alert or episode.step):
             del self.episodes[slot, kind]
-        elif age >= SPAN and now.size < min(episode.size / 4, noise):
-            del self.episodes[slot, kind]
-            yield Event(kind, episode, None)
+            if episode.alert:
+                yield Event(kind, episode, None)
+
+    def _is_news(self, episode: Episode, slot: int, now: Change, step: Change) -> bool:
+        if episode.alert:
+            return step.size > episode.least_step and self.watch.passes(now, slot)
+        return now.size > episode.size / 2 or bool(self.watch.ages[slot] >= SPAN)
+
+    def _shift_behind(self, step: Change, slot: int) -> Change | None:
+        """The change in the values, if it is enough to have caused that in the boundary."""
+        values = step.measured_as(VALUES)
+        enough = values.size > step.size / 8 and self.watch.passes(values, slot, share=0.4)
+        return values if enough else None
 
     def _explained(self, shares: Episode, step: Change) -> bool:
         """Whether the class shares moved along with some attribute, and no class is new."""

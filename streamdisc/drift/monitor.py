@@ -1,20 +1,19 @@
 """The monitor: rows in, alerts out."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from streamdisc.binning import BLOCK
 from streamdisc.drift.alerts import Alert, AlertLog, Kind
 from streamdisc.drift.episodes import Event, Source
+from streamdisc.drift.recent import Recent
 from streamdisc.drift.stand_ins import rows_like_cells, values_like_bins
 from streamdisc.drift.watch import Watch
 from streamdisc.drift.windows import EARLIER, KEPT_ROWS, SHARES
 from streamdisc.drift.wording import describe
 from streamdisc.types import Batch, Cells, Codes, Floats, Label, Name
-
-if TYPE_CHECKING:
-    from streamdisc.versions import Version
+from streamdisc.versions import Version
 
 KINDS = tuple(Kind)
 MOST_STAND_INS = 8 * KEPT_ROWS
@@ -37,6 +36,9 @@ class Monitor:
         self.unlabelled: Source | None = None
         self.unlabelled_share = 0.0
         """Of the latest `KEPT_ROWS` rows, roughly."""
+        self.accepted: dict[Name, Floats] = {}
+        """The recent rows at the last `rebase`, in the bins of `accepted_version`."""
+        self.accepted_version = 0
 
     @property
     def alerts(self) -> tuple[Alert, ...]:
@@ -58,7 +60,7 @@ class Monitor:
 
     def observe_counts(
         self,
-        version: "Version",
+        version: Version,
         counts: Mapping[Name, tuple[Sequence[float], float]],
         examples: int,
     ) -> list[Alert]:
@@ -103,11 +105,37 @@ class Monitor:
             news += self._visit(self.labelled, slot, examples + rows)
         return news
 
-    def rebase(self, examples: int) -> list[Alert]:
-        """Accept the present as normal. Every open alert resolves."""
-        for source in filter(None, (self.labelled, self.unlabelled)):
+    def recent(self, name: Name, rows: int = KEPT_ROWS) -> Recent:
+        """An attribute's latest `rows`, or as many as are kept."""
+        if name not in self.names:
+            return Recent()
+        slot = self.names.index(name) + 1
+        labelled = values, _, weights = self.labelled.watch.rows(slot, rows)
+        if self.unlabelled:
+            # Each source gives its newest rows, in the proportion that they have been arriving.
+            others = round(rows * self.unlabelled_share)
+            own = self.labelled.watch.rows(slot, rows - others)
+            rest = self.unlabelled.watch.rows(slot, others)
+            values, weights = np.append(own[0], rest[0]), np.append(own[2], rest[2])
+        return Recent(*labelled, values, weights)
+
+    def rebase(self, version: Version, examples: int) -> list[Alert]:
+        """Accept the present as normal, and as what `version`'s bins should hold.
+
+        Every open alert resolves.
+        """
+        if self.unlabelled_share < 1 / KEPT_ROWS:  # what it knows is out of date
+            self.unlabelled = None
+        sources = [source for source in (self.labelled, self.unlabelled) if source]
+        for source in sources:
             source.episodes.clear()
             source.watch.tables[:, EARLIER] = 0.0
+        self.accepted, self.accepted_version = {}, version.number
+        for slot, name in enumerate(self.names, 1):
+            ages = [s.watch.ages[slot] for s in sources if slot < len(s.watch.ages)]
+            since_change = int(np.clip(min(ages, default=0) * BLOCK, BLOCK, KEPT_ROWS))
+            cuts = version.bins[name].cuts if name in version.bins else ()
+            self.accepted[name] = self.recent(name, since_change).totals(cuts)
         return [a for key in list(self.log.open_ids) for a in self.log.resolve(*key, examples)]
 
     def _take_labelled(
@@ -118,7 +146,9 @@ class Monitor:
         return self.labelled.watch.take(values, labels, weights)
 
     def _take_unlabelled(self, values: Floats, weights: Floats, examples: int) -> list[Alert]:
-        if self.unlabelled is None:
+        # It starts from the labelled rows, and does so again while they have much more to teach.
+        taught = min(self.labelled.watch.seen - BLOCK, 2 * KEPT_ROWS)
+        if self.unlabelled is None or self.unlabelled.watch.seen < taught:
             self.unlabelled = self.labelled.without_labels()
         self.unlabelled_share += (1 - self.unlabelled_share) * min(len(weights) / KEPT_ROWS, 1.0)
         watch = self.unlabelled.watch

@@ -1,7 +1,8 @@
 """One source of rows, watched for change."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from streamdisc.drift.windows import (
     scan,
     scratch_space,
 )
+from streamdisc.errors import InputError
 from streamdisc.types import Codes, Floats, Ints
 
 STATE = (
@@ -35,7 +37,9 @@ STATE = (
     "ages",
     "due",
 )
-"""The arrays that make up a watch."""
+"""The arrays that make up a watch, in the order that `scan` takes them."""
+_state = attrgetter(*STATE)
+_TWICE_ROUND = np.tile(np.arange(KEPT_ROWS), 2)
 
 
 class Table(NamedTuple):
@@ -93,13 +97,12 @@ class Watch:
 
     def take(self, values: Floats, labels: Codes, weights: Floats) -> Iterator[tuple[int, int]]:
         """Take rows, pausing with (rows taken, slot) wherever a slot needs a visit."""
-        taken = 0
+        if values.shape != (len(self.kept) - 1, len(labels)) or len(weights) != len(labels):
+            raise InputError("the rows do not have the attributes that the drift monitor follows")
+        values, taken = np.ascontiguousarray(values), 0
         while taken < len(labels):
-            stop, visit = scan(
-                *(values, labels, weights, taken, self.seen),
-                *(self.kept, self.kept_labels, self.kept_weights, self.edges, self.tables),
-                *(self.records, self.tests, self.ages, self.due, self.found, *self.scratch),
-            )
+            arrays: list[Any] = [*_state(self), self.found, *self.scratch]
+            stop, visit = scan(values, labels, weights, taken, self.seen, *arrays)
             self.seen += stop - taken
             taken = stop
             if visit:
@@ -146,7 +149,7 @@ class Watch:
 
     def stirring(self) -> bool:
         """Whether some attribute is well on its way to a change of values or boundary."""
-        for slot in 1 + np.flatnonzero(self.ages[1:] > SPAN):
+        for slot in (1 + np.flatnonzero(self.ages[1:] > SPAN)).tolist():
             latest = self.count(slot, self.edges[slot], SPAN)
             earlier = self.tables[slot, EARLIER] + self.tables[slot, RECENT] / 4
             gaps = gaps_between(latest, earlier, False)[[VALUES, BOUNDARY]]
@@ -157,22 +160,28 @@ class Watch:
     def refit(self, slot: int) -> None:
         """Choose bins for the kept rows since the last change, and count from them alone."""
         blocks = min(self.ages[slot], SPAN)
-        self.edges[slot] = choose_edges(self.kept[slot, self.latest(blocks * BLOCK)])
+        self.edges[slot] = choose_edges(self.kept[slot][self.latest(blocks * BLOCK)])
         self.tables[slot] = 0.0
         self.tables[slot, RECENT] = self.count(slot, self.edges[slot], blocks)
 
     def count(self, slot: int, edges: Floats, blocks: int) -> Floats:
         """The table of the latest `blocks` on any edges."""
-        rows = self.latest(blocks * BLOCK)
-        table, votes = np.zeros(self.tables.shape[2:]), np.empty(len(rows))
-        cast_votes(self.kept_weights[rows], votes)
-        places = np.empty(len(rows), np.int32)
-        tally(self.kept[slot, rows], self.kept_labels[rows], votes, edges, places, table)
+        values, labels, weights = self.rows(slot, blocks * BLOCK)
+        table, votes = np.empty(self.tables.shape[2:]), np.empty(len(values))
+        cast_votes(weights, votes)
+        tally(values, labels, votes, edges, np.empty(len(values), np.int32), table)
         return table
 
     def latest(self, rows: int) -> Ints:
         """Where the latest `rows` are in the ring, or as many as it holds."""
-        return np.arange(self.seen - min(rows, self.seen, KEPT_ROWS), self.seen) % KEPT_ROWS
+        end = KEPT_ROWS + self.seen % KEPT_ROWS
+        return _TWICE_ROUND[end - min(rows, self.seen, KEPT_ROWS) : end]
+
+    def rows(self, slot: int, rows: int) -> tuple[Floats, Codes, Floats]:
+        """The values, labels and weights of the latest `rows`."""
+        at = self.latest(rows)
+        values = self.kept[slot][at] if slot < len(self.kept) else np.full(len(at), np.nan)
+        return values, self.kept_labels[at], self.kept_weights[at]
 
     def without_labels(self) -> "Watch":
         """A watch for unlabelled rows that starts from what this one knows."""
@@ -181,7 +190,7 @@ class Watch:
         watch.kept_weights[:] = 1.0
         for name in ("kept", "records", "tests", "ages", "due"):
             getattr(watch, name)[:] = getattr(self, name)
-        for slot in np.flatnonzero(watch.ages > 0):
+        for slot in np.flatnonzero(watch.ages > 0).tolist():
             watch.refit(slot)
         return watch
 

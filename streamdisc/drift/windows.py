@@ -40,8 +40,8 @@ SUDDEN, BRISK, SLOW = range(3)
 
 SHARES = 0
 """The slot that follows the class shares, as an attribute that is always missing."""
-ASLEEP = -1
-"""The age of an attribute that has had no value yet."""
+ASLEEP = -(2**20)
+"""The age of an attribute that has had no value yet. Other negative ages are a rest."""
 
 
 @uncounted
@@ -137,7 +137,7 @@ def scan(
             _copy(values[slot - 1, start:stop], kept[slot, at:])
         _copy(weights[start:stop], kept_weights[at:])
         for i in range(stop - start):
-            kept_labels[at + i] = labels[start + i]
+            kept_labels[at + i] = min(max(labels[start + i], 0), len(block) - 1)
         seen += stop - start
         start = stop
         if seen % BLOCK:

@@ -1,0 +1,55 @@
+"""The history of versions as a data frame."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from streamdisc.drift.comparison import baseline_of, compare
+from streamdisc.types import Name
+from streamdisc.versions import History, Version
+
+
+def history_frame(
+    history: History, backend: Any = "pyarrow", attributes: Sequence[Name] | None = None
+) -> Any:
+    """A row for each version and attribute, in a "pandas", "polars" or "pyarrow" frame.
+
+    The measures are `compare`'s from the previous retained version, and then from the baseline.
+    They come from the versions alone, so they do not change as rows arrive.
+    """
+    import narwhals as nw  # slow to load, and no other part of the engine needs it
+
+    whole, real = nw.Int64(), nw.Float64()
+    schema = {
+        "version": whole,
+        "examples": whole,
+        "time": nw.Datetime("us", "UTC"),
+        "reason": nw.String(),
+        "attribute": nw.String(),
+        "cuts": nw.List(real),
+        **dict.fromkeys(("added", "removed", "moved"), whole),
+        **dict.fromkeys(_FIGURES, real),
+        **{f"baseline_{figure}": real for figure in _FIGURES},
+    }
+    rows, baseline, previous = [], baseline_of(history), Version()
+    for version in history:
+        names = [name for name in version.bins if attributes is None or name in attributes]
+        when = datetime.fromtimestamp(version.time, UTC)
+        steps, totals = (compare(old, version, names=names) for old in (previous, baseline))
+        rows += [
+            (
+                *(version.number, version.examples, when, version.reason),
+                *(str(name), list(version.bins[name].cuts)),
+                *(len(step.added), len(step.removed), len(step.moved)),
+                *(getattr(each, figure) for each in (step, totals[name]) for figure in _FIGURES),
+            )
+            for name, step in steps.items()
+        ]
+        previous = version
+    columns = {column: [row[i] for row in rows] for i, column in enumerate(schema)}
+    return nw.from_arrow(
+        nw.from_dict(columns, schema, backend="pyarrow"), backend=backend
+    ).to_native()
+
+
+_FIGURES = ("largest_move", "rebinned", "psi", "information_lost")

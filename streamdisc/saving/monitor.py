@@ -1,0 +1,164 @@
+"""The drift monitor and its alerts as protobuf messages, and back.
+
+Everything read is checked, since the monitor's kernels do not check bounds.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from streamdisc.drift import Alert, Kind, Monitor
+from streamdisc.drift.episodes import Episode, Source
+from streamdisc.drift.gaps import CLASSES
+from streamdisc.drift.grid import COLUMNS, EDGES
+from streamdisc.drift.monitor import KINDS
+from streamdisc.drift.watch import STATE, Table, Watch
+from streamdisc.drift.windows import ASLEEP, KEPT_ROWS, SHARES, SLOW
+from streamdisc.errors import InputError
+from streamdisc.types import Floats
+from streamdisc.v1 import monitor_pb2 as pb
+from streamdisc.v1.rows_pb2 import Name
+from streamdisc.wire import fill, label_from_proto, label_to_proto, name_fields, name_from_proto
+
+_LARGEST = 2**53
+
+
+def alert_to_proto(alert: Alert) -> pb.Alert:
+    return pb.Alert(
+        id=alert.id,
+        attribute=None if alert.kind is Kind.CLASSES else Name(**name_fields(alert.attribute)),
+        kind=f"KIND_{alert.kind.name}",
+        examples=alert.examples,
+        resolved=alert.resolved,
+        size=alert.size,
+        message=alert.message,
+    )
+
+
+def alert_from_proto(message: pb.Alert) -> Alert:
+    kind = _kind(message.kind)
+    return Alert(
+        message.id,
+        None if kind is Kind.CLASSES else name_from_proto(message.attribute),
+        kind,
+        message.examples,
+        message.resolved if message.HasField("resolved") else None,
+        message.size,
+        message.message,
+    )
+
+
+def monitor_to_proto(monitor: Monitor) -> pb.Monitor:
+    message = pb.Monitor(
+        names=[Name(**name_fields(name)) for name in monitor.names],
+        classes=map(label_to_proto, monitor.classes),
+        alerts=map(alert_to_proto, monitor.alerts),
+        last_alert_id=monitor.log.last_id,
+        unlabelled_share=monitor.unlabelled_share,
+        accepted_version=monitor.accepted_version,
+    )
+    _write_source(monitor.labelled, message.labelled)
+    if monitor.unlabelled:
+        _write_source(monitor.unlabelled, message.unlabelled)
+    for name, counts in monitor.accepted.items():
+        message.accepted.add(**name_fields(name), counts=counts.tolist())
+    return message
+
+
+def monitor_from_proto(message: pb.Monitor) -> Monitor:
+    monitor = Monitor()
+    monitor.names = tuple(map(name_from_proto, message.names))
+    monitor.classes = tuple(map(label_from_proto, message.classes))
+    for alert in message.alerts:
+        monitor.log.add(alert_from_proto(alert))
+    monitor.log.last_id = max(message.last_alert_id, *monitor.log.alerts, 0)
+    monitor.labelled = _read_source(message.labelled, len(monitor.names), len(monitor.classes))
+    if message.HasField("unlabelled"):
+        monitor.unlabelled = _read_source(message.unlabelled, len(monitor.names), 1)
+    _require(0 <= message.unlabelled_share <= 1, "unlabelled share")
+    monitor.unlabelled_share = message.unlabelled_share
+    monitor.accepted_version = message.accepted_version
+    monitor.accepted = {name_from_proto(each): _counts(each.counts) for each in message.accepted}
+    return monitor
+
+
+def _write_source(source: Source, message: pb.Monitor.Source) -> None:
+    message.seen = source.watch.seen
+    for name in STATE:
+        fill(message, name, getattr(source.watch, name).ravel())
+    for (slot, kind), episode in source.episodes.items():
+        tables = {
+            name: pb.Monitor.Table(edges=table.edges.tolist(), counts=table.counts.ravel().tolist())
+            for name, table in (("normal", episode.normal), ("step", episode.step))
+            if table
+        }
+        message.episodes.add(slot=slot, kind=f"KIND_{KINDS[kind].name}", **vars(episode) | tables)
+
+
+def _read_source(message: pb.Monitor.Source, attributes: int, most_classes: int) -> Source:
+    slots = len(message.kept) // KEPT_ROWS
+    _require(0 < slots <= attributes + 1 and message.seen < _LARGEST, "size")
+    classes = len(message.tables) // (slots * Watch().tables.size)
+    _require(0 < classes <= max(most_classes, 1), "tables")
+    watch = Watch(slots, classes)
+    watch.seen = message.seen
+    lowest = {"kept_labels": 0, "tests": 0, "ages": ASLEEP, "due": 1, "records": 0}
+    for name in STATE:
+        target, array = getattr(watch, name), np.asarray(getattr(message, name))
+        _require(array.size == target.size, name)
+        if name in lowest:
+            limit = classes if name == "kept_labels" else _LARGEST
+            _require(((lowest[name] <= array) & (array < limit)).all(), name)
+        target[:] = array.reshape(target.shape)
+    _counts(watch.kept_weights)
+    _counts(watch.tables)
+    _edges(watch.edges)
+    _require(np.isnan(watch.kept[SHARES]).all(), "kept")
+
+    source = Source(watch)
+    for each in message.episodes:
+        kind = KINDS.index(_kind(each.kind))
+        in_place = each.slot < slots and (each.slot == SHARES) == (kind == CLASSES)
+        _require(in_place and each.scale <= SLOW and 0 <= each.size <= 1, "episodes")
+        normal = _table(each.normal, classes)
+        step = _table(each.step, classes) if each.HasField("step") else None
+        source.episodes[each.slot, kind] = Episode(
+            normal,
+            each.size,
+            each.moved,
+            each.alert,
+            step,
+            each.scale,
+            each.least_step,
+            each.streak,
+        )
+    return source
+
+
+def _kind(number: int) -> Kind:
+    for kind in Kind:
+        if pb.Alert.Kind.Value(f"KIND_{kind.name}") == number:
+            return kind
+    raise InputError(f"an alert is of unknown kind {number}")
+
+
+def _table(message: pb.Monitor.Table, most_classes: int) -> Table:
+    classes, rest = divmod(len(message.counts), COLUMNS)
+    _require(len(message.edges) == EDGES and 0 < classes <= most_classes and not rest, "episodes")
+    return Table(_edges(np.array(message.edges)), _counts(message.counts).reshape(-1, COLUMNS))
+
+
+def _edges(edges: Floats) -> Floats:
+    _require((edges[..., :-1] <= edges[..., 1:]).all(), "edges")
+    return edges
+
+
+def _counts(numbers: Sequence[float] | Floats) -> Floats:
+    counts = np.array(numbers, np.float64)
+    _require((np.isfinite(counts) & (counts >= 0)).all(), "counts")
+    return counts
+
+
+def _require(holds: object, part: str) -> None:
+    if not holds:
+        raise InputError(f"the drift monitor's state is damaged: bad {part}")
