@@ -3,13 +3,17 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from streamdisc.compiled import kernel, parallel_map
 from streamdisc.types import Batch, Codes, Floats, Ints, Name, Objects
+
+Cuts: TypeAlias = Mapping[Name, Sequence[float]]
+
+_MATERIAL = 0.01
 
 
 class Column(NamedTuple):
@@ -114,7 +118,7 @@ class CodedTable:
         """The groups before any cut."""
         return Groups.of(len(self), (column.codes for column in self.nominal.values()))
 
-    def groups(self, cuts: Mapping[Name, Sequence[float]] | None = None) -> Groups:
+    def groups(self, cuts: Cuts | None = None) -> Groups:
         """The groups on all attributes: of the raw values, or of their bins under `cuts`."""
         groups = self.nominal_groups
         for name, column in self.numeric.items():
@@ -125,6 +129,10 @@ class CodedTable:
     def purity(self, groups: Groups) -> Purity:
         """How the classes share each of `groups`. Time and memory do not grow with the classes."""
         return Purity(*_purity(groups.ids, groups.size, self._by_class, self.labels, self.weights))
+
+    def mixed(self, groups: Groups) -> NDArray[np.bool_]:
+        """Which rows are in groups of more than one class."""
+        return (self.purity(groups).rest > 0)[groups.ids]
 
     def separated(self, groups: Groups) -> float:
         """The share of pairs of rows of different classes that `groups` keep apart."""
@@ -137,6 +145,17 @@ class CodedTable:
             return float(pairs[pairs > 0].sum())
 
         return 1 - pairs(groups) / (pairs(Groups.of(len(self))) or 1.0)
+
+    def prefers(self, new: Cuts, old: Cuts) -> bool:
+        """Whether `new` is clearly more consistent, or as consistent with under half the cuts.
+
+        Cuts fitted to one sample misplace about a row each in another; twice that is chance.
+        """
+        before, after = (self.purity(self.groups(cuts)).inconsistency_rate for cuts in (old, new))
+        had, has = (sum(map(len, cuts.values())) for cuts in (old, new))
+        if 2 * has < had:
+            return after - before <= _MATERIAL
+        return before - after > _MATERIAL + 2 * had / len(self)
 
     @cached_property
     def _by_class(self) -> Ints:
@@ -159,16 +178,21 @@ def _code(values: Objects) -> Column:
     return Column(np.array(levels, dtype=object), codes)
 
 
+def typical_code(column: Column, weights: Floats) -> int:
+    """The code of the lower median, or of a nominal column's most common value."""
+    counts = np.bincount(column.codes, weights, minlength=1)
+    if column.levels.dtype == object:
+        return int(counts.argmax())
+    return int(np.searchsorted(counts.cumsum(), counts.sum() / 2))
+
+
 def _replace_missing(column: Column, weights: Floats, labels: Codes | None) -> Column:
     """Replace each code of -1, in place."""
     levels, codes = column
     missing = codes < 0
 
     def typical(rows: NDArray[np.bool_]) -> int:
-        counts = np.bincount(codes[rows], weights[rows], minlength=1)
-        if levels.dtype == object:
-            return int(counts.argmax())
-        return int(np.searchsorted(counts.cumsum(), counts.sum() / 2))
+        return typical_code(Column(levels, codes[rows]), weights[rows])
 
     if missing.any():
         codes[missing] = typical(~missing)

@@ -9,8 +9,6 @@ from streamdisc.algorithms.discernibility import CutSearch
 from streamdisc.algorithms.groups import CodedTable
 from streamdisc.types import Batch, Name
 
-_MATERIAL = 0.01
-
 
 @dataclass(frozen=True)
 class MDHeuristic(RowAlgorithm):
@@ -35,14 +33,4 @@ class MDHeuristic(RowAlgorithm):
         old: Mapping[Name, tuple[float, ...]],
         new: Mapping[Name, tuple[float, ...]],
     ) -> bool:
-        """Whether `new` is clearly more consistent, or as consistent with under half the cuts.
-
-        Cuts that separate every pair of their own sample confuse some rows of any other sample,
-        about one for each cut. Twice that is put down to chance.
-        """
-        table = CodedTable.of(rows)
-        before, after = (table.purity(table.groups(cuts)).inconsistency_rate for cuts in (old, new))
-        old_cuts, new_cuts = (sum(map(len, cuts.values())) for cuts in (old, new))
-        if 2 * new_cuts < old_cuts:
-            return after - before <= _MATERIAL
-        return before - after > _MATERIAL + 2 * old_cuts / len(rows)
+        return CodedTable.of(rows).prefers(new, old)

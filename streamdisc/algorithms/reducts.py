@@ -59,13 +59,13 @@ class Subtables:
 
     def needing(self, others: Groups, codes: Codes) -> np.uint64:
         """The subtables with a pair that the attribute `codes` separates and `others` do not."""
-        rows = self._in_mixed(others)
+        rows = np.flatnonzero(self.table.mixed(others))
         blocks = Groups.of(len(rows), [others.ids[rows]])
         return np.bitwise_or.reduce(self._clashes(rows, blocks, codes[rows]))
 
     def needing_cuts(self, others: Groups, bins: Codes, cuts: int) -> Bits:
         """For each cut of an attribute, the subtables with a pair that nothing else separates."""
-        rows = self._in_mixed(others)
+        rows = np.flatnonzero(self.table.mixed(others))
         needing, bins = np.zeros(cuts + 2, np.uint64), bins[rows]
         for parity in (0, 1):  # dropping every other cut joins the bins two by two
             upper_bins = (bins + parity | 1) - parity
@@ -82,9 +82,6 @@ class Subtables:
             ((int(everywhere) & ~failing) >> 1).bit_count() / self.count,
             float(counts.mean()) / self.count if len(counts) else 1.0,
         )
-
-    def _in_mixed(self, groups: Groups) -> NDArray[np.intp]:
-        return np.flatnonzero((self.table.purity(groups).rest > 0)[groups.ids])
 
     def _clashes(self, rows: NDArray[np.intp], blocks: Groups, codes: Codes) -> Bits:
         """For each block of `rows`, the subtables in which it holds two codes and two classes."""
