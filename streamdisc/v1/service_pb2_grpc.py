@@ -40,7 +40,7 @@ class DiscretizerServiceStub:
     NOT_FOUND            no such stream, version or tag
     UNAUTHENTICATED      no token, or an unknown one
     PERMISSION_DENIED    a write with a read-only token
-    RESOURCE_EXHAUSTED   a message over 64 MiB, or too many streams or watchers
+    RESOURCE_EXHAUSTED   a request over 16 MiB (a summary: 64), or too many streams or watchers
     UNAVAILABLE          too much queued work, a full disk or a shutdown: retry with backoff
     DEADLINE_EXCEEDED    a write may still be applied: retry with the same request id
     By default a stream has at most 1,000 attributes, 100 classes and a capacity of 65,536,
@@ -186,7 +186,7 @@ class DiscretizerServiceServicer:
     NOT_FOUND            no such stream, version or tag
     UNAUTHENTICATED      no token, or an unknown one
     PERMISSION_DENIED    a write with a read-only token
-    RESOURCE_EXHAUSTED   a message over 64 MiB, or too many streams or watchers
+    RESOURCE_EXHAUSTED   a request over 16 MiB (a summary: 64), or too many streams or watchers
     UNAVAILABLE          too much queued work, a full disk or a shutdown: retry with backoff
     DEADLINE_EXCEEDED    a write may still be applied: retry with the same request id
     By default a stream has at most 1,000 attributes, 100 classes and a capacity of 65,536,
@@ -498,7 +498,7 @@ class DiscretizerService:
     NOT_FOUND            no such stream, version or tag
     UNAUTHENTICATED      no token, or an unknown one
     PERMISSION_DENIED    a write with a read-only token
-    RESOURCE_EXHAUSTED   a message over 64 MiB, or too many streams or watchers
+    RESOURCE_EXHAUSTED   a request over 16 MiB (a summary: 64), or too many streams or watchers
     UNAVAILABLE          too much queued work, a full disk or a shutdown: retry with backoff
     DEADLINE_EXCEEDED    a write may still be applied: retry with the same request id
     By default a stream has at most 1,000 attributes, 100 classes and a capacity of 65,536,

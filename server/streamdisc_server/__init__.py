@@ -1,0 +1,1 @@
+"""The streamdisc service: streams behind gRPC, kept in SQLite."""

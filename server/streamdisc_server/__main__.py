@@ -1,0 +1,4 @@
+from streamdisc_server.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="streamdisc-server")

@@ -1,0 +1,68 @@
+"""The `streamdisc-server` command."""
+
+import asyncio
+import logging
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import click
+
+from streamdisc_server.errors import StartupError
+from streamdisc_server.limits import Limits
+from streamdisc_server.restore import restore
+from streamdisc_server.security import Address, Security
+from streamdisc_server.server import serve
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def _limit_options(command: Any) -> Any:
+    for limit in reversed(fields(Limits)):
+        flag = "--" + limit.name.replace("_", "-")
+        command = click.option(
+            flag, type=click.IntRange(1), default=limit.default, metavar="N", **limit.metadata
+        )(command)
+    return command
+
+
+@click.command(context_settings={"auto_envvar_prefix": "STREAMDISC_SERVER", "show_default": True})
+@click.version_option(package_name="streamdisc")
+@click.option(
+    "--data",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Where to keep state. Made if it is missing.",
+)
+@click.option(
+    "--listen",
+    type=Address.parse,
+    default="127.0.0.1:50051",
+    metavar="HOST:PORT",
+    help="The gRPC address. Port 0 picks a free one.",
+)
+@click.option(
+    "--http", type=Address.parse, metavar="HOST:PORT", help="Serve the dashboard and /metrics here."
+)
+@click.option("--tls-cert", type=FILE, help="The server's certificate chain, in PEM.")
+@click.option("--tls-key", type=FILE, help="Its private key.")
+@click.option("--tls-client-ca", type=FILE, help="Require client certificates signed by this CA.")
+@click.option("--tokens", type=FILE, help="Require a token. Lines: 'read TOKEN', 'write TOKEN'.")
+@click.option("--insecure", is_flag=True, help="Listen beyond loopback without TLS or credentials.")
+@click.option("--restore", type=FILE, help="Fill a new data directory from this backup, and exit.")
+@_limit_options
+def main(data: Path, listen: Address, http: Address | None, **flags: Any) -> None:
+    """Serve streams over gRPC.
+
+    Every flag can also come from the environment: --tls-cert is STREAMDISC_SERVER_TLS_CERT.
+    """
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    try:
+        if backup := flags.pop("restore"):
+            restore(backup, data)
+            click.echo(f"Restored {backup} into {data}")
+            return
+        security = Security(**{field.name: flags.pop(field.name) for field in fields(Security)})
+        asyncio.run(serve(data, listen, http, security, Limits(**flags)))
+    except StartupError as error:
+        raise click.ClickException(str(error)) from None
