@@ -1,0 +1,55 @@
+"""What a call raises when it fails."""
+
+import grpc
+from google.rpc import error_details_pb2
+from grpc import StatusCode
+from grpc_status import rpc_status
+
+from streamdisc.errors import InputError
+
+
+class ServiceError(Exception):
+    """A call failed. `reason` is the server's word for why, such as "LIMIT_EXCEEDED", if any."""
+
+    def __init__(self, message: str, code: StatusCode = StatusCode.UNKNOWN, reason: str = ""):
+        super().__init__(message)
+        self.code, self.reason = code, reason
+
+
+class InvalidError(ServiceError, InputError):
+    """The input was refused, and nothing changed."""
+
+
+class NotFoundError(ServiceError, LookupError):
+    """There is no such stream, version or tag."""
+
+
+class AlreadyExistsError(ServiceError):
+    """The stream's name is taken, or the request id was used for something else."""
+
+
+class DeniedError(ServiceError):
+    """The token is missing, unknown or read-only."""
+
+
+class UnavailableError(ServiceError):
+    """No answer in time. A write may have been applied: repeat it with the same request id."""
+
+
+_BY_CODE = {
+    StatusCode.INVALID_ARGUMENT: InvalidError,
+    StatusCode.NOT_FOUND: NotFoundError,
+    StatusCode.ALREADY_EXISTS: AlreadyExistsError,
+    StatusCode.UNAUTHENTICATED: DeniedError,
+    StatusCode.PERMISSION_DENIED: DeniedError,
+    StatusCode.UNAVAILABLE: UnavailableError,
+    StatusCode.DEADLINE_EXCEEDED: UnavailableError,
+}
+
+
+def translate(error: grpc.RpcError) -> ServiceError:
+    info = error_details_pb2.ErrorInfo()
+    if status := rpc_status.from_call(error):
+        for detail in status.details:
+            detail.Unpack(info)
+    return _BY_CODE.get(error.code(), ServiceError)(error.details(), error.code(), info.reason)

@@ -1,0 +1,196 @@
+"""Nothing that was acknowledged is lost, and no version that was seen changes."""
+
+import os
+import random
+import resource
+import shutil
+import sqlite3
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+from streamdisc_client import Client, LocalDiscretizer, UnavailableError
+from streamdisc_server.database import Database
+from streamdisc_server.errors import StartupError
+from streamdisc_server.restore import restore
+
+import streamdisc as sd
+from streamdisc import saving
+from tests.service.harness import COMMAND, Server
+from tests.service.rows import eventually, publish_twice, stepped
+
+KILLS = int(os.environ.get("STREAMDISC_KILLS", "2"))
+WRITERS, ROWS = 4, 20
+
+
+def connect(server, timeout=300):
+    return Client(server.address, timeout=timeout)
+
+
+def run_server(*flags):
+    return subprocess.run([*COMMAND, *map(str, flags)], capture_output=True, text=True, timeout=300)
+
+
+def test_kills_under_concurrent_writers(tmp_path):
+    """Each batch has its own value of "batch", so the summary shows how often each was counted."""
+    done, seen, acknowledged = threading.Event(), [], []
+
+    def write(client, writer):
+        for batch in range(writer, 60_000, WRITERS):
+            if done.is_set():
+                return
+            X, y = stepped(ROWS, boundary=0.2 + batch // 100 % 2 * 0.6, seed=batch)
+            client.learn("s", np.c_[X[:, 0].round(2), np.full(ROWS, batch)], y)
+            acknowledged.append(batch)
+            time.sleep(0.002)
+
+    with Server(tmp_path) as server, connect(server) as client, ThreadPoolExecutor(8) as pool:
+        settings = {"capacity": 65_536, "cuts": {1: []}, "keep_versions": 100_000}
+        client.create_stream("s", forgetting=None, refresh_seconds=0.1, **settings)
+        watch = client.watch("s")
+        jobs = [pool.submit(write, client, writer) for writer in range(WRITERS)]
+        watching = pool.submit(seen.extend, watch)
+        try:
+            moments = random.Random(0)
+            for _ in range(KILLS):
+                eventually(lambda before=len(acknowledged): len(acknowledged) > before)  # noqa: B008
+                time.sleep(moments.uniform(0, 0.6))
+                server.kill()
+                server.start()
+        finally:
+            done.set()
+            watch.close()
+        for job in (*jobs, watching):
+            job.result()
+
+        cells = saving.loads(client.export_summary("s")).cells(1)
+        assert cells.lows.tolist() == sorted(acknowledged)
+        assert set(cells.counts.sum(axis=1)) == {ROWS}
+        versions = {version.number: version for version in client.versions("s")}
+        seen = [version for version in seen if version.number]
+        assert seen
+        assert all((v, v.time) == (versions[v.number], versions[v.number].time) for v in seen)
+    assert "Traceback" not in server.log.read_text()
+
+
+def test_a_restart_goes_on_as_if_nothing_had_happened(tmp_path):
+    batches = [stepped(1500, 0.3 if i < 3 else 0.7, seed=i) for i in range(8)]
+    local = sd.Discretizer()
+    with Server(tmp_path, "--request-horizon", 3) as server, connect(server) as client:
+        client.create_stream("s")
+        for i, (X, y) in enumerate(batches):
+            local.learn_many(X, y)
+            client.learn("s", X, y, request_id=str(i))
+            if i == 1:
+                local.refresh()
+                client.refresh("s")
+                client.tag("s", "early")
+                client.pin("s", 1)
+            if i in (2, 5):
+                before = client.get_stream("s"), client.alerts("s")
+                server.kill() if i == 2 else server.stop()
+                server.start()
+                assert (client.get_stream("s"), client.alerts("s")) == before
+                assert client.learn("s", X, y, request_id=str(i)).duplicate
+        assert client.versions("s") == list(local.versions)
+        assert client.alerts("s") == list(local.alerts) != []
+        assert client.version("s").number == 1
+        assert client.learn("s", *batches[5], request_id="5").duplicate
+        assert not client.learn("s", *batches[4], request_id="4").duplicate
+
+
+def test_stored_versions_win_over_a_replay_that_differs(tmp_path):
+    with Server(tmp_path) as server, connect(server) as client:
+        client.create_stream("s", forgetting=None)
+        publish_twice(client, "s")
+        versions = client.versions("s")
+        server.kill()
+        with closing(sqlite3.connect(server.data / "streamdisc.sqlite")) as database, database:
+            database.execute("DELETE FROM log WHERE kind = 'refresh'")
+        server.start()
+        client.learn("s", [{"x": 40}] * 10, [3] * 10)
+        assert client.refresh("s").number == versions[-1].number + 1
+        assert list(saving.loads(client.export_summary("s")).history)[:-1] == versions
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
+def test_a_full_disk_acknowledges_nothing(tmp_path):
+    X, y = stepped(20_000)
+    with Server(tmp_path) as server, connect(server) as client:
+        client.create_stream("s", forgetting=None)
+        client.learn("s", X[:100], y[:100])
+        before = client.refresh("s")
+        limits = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE)
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (100_000, limits[1]))
+        with connect(server, 2) as hasty, pytest.raises(UnavailableError):
+            hasty.learn("s", X, y, request_id="big")
+        assert (client.get_stream("s").examples, client.version("s")) == (100, before)
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, limits)
+        assert client.learn("s", X, y, request_id="big").examples == 20_100
+        assert "storage failed" in server.log.read_text()
+
+
+def test_a_second_server_is_refused(server, tmp_path):
+    same_directory = run_server("--data", server.data, "--listen", "127.0.0.1:0")
+    assert (same_directory.returncode, "another server" in same_directory.stderr) == (1, True)
+    same_port = run_server("--data", tmp_path, "--listen", server.address)
+    assert (same_port.returncode, "cannot listen" in same_port.stderr) == (1, True)
+
+
+def test_backup_and_restore(client, stream, tmp_path):
+    publish_twice(client, stream)
+    info, versions = client.get_stream(stream), client.versions(stream)
+    client.backup(tmp_path / "backup")
+    client.learn(stream, [{"x": 1}], [0])
+    restored = Server(tmp_path / "restored")
+    restore(tmp_path / "backup", restored.data)
+    with pytest.raises(StartupError, match="already holds"):
+        restore(tmp_path / "backup", restored.data)
+    with restored, connect(restored) as other:
+        assert other.versions(stream) == versions
+        assert other.get_stream(stream).id != info.id
+        assert other.learn(stream, [{"x": 1}], [0]).examples == info.examples + 1
+
+    (tmp_path / "short").write_bytes((tmp_path / "backup").read_bytes()[:-5000])
+    with pytest.raises(StartupError, match="short"):
+        restore(tmp_path / "short", tmp_path / "other")
+
+
+def test_sigterm_drains_and_a_local_discretizer_carries_on(tmp_path):
+    with Server(tmp_path) as server, connect(server) as client:
+        client.create_stream("s", forgetting=None)
+        first, _ = publish_twice(client, "s")
+        with LocalDiscretizer(client, "s") as local:
+            assert server.stop() == 0
+            assert local.transform_one({"x": 40}) == {"x": 2}
+            server.start()
+            assert local.wait_for(client.pin("s", first).revision, timeout=120)
+            assert local.transform_one({"x": 40}) == {"x": 1}
+    assert "Traceback" not in server.log.read_text()
+
+
+def test_a_directory_of_format_1_still_works(tmp_path):
+    server = Server(tmp_path)
+    shutil.copytree(Path(__file__).with_name("format_1"), server.data)
+    with server, connect(server) as client:
+        info = client.get_stream("pay")
+        assert (info.examples, info.pinned, list(info.tags)) == (30, True, ["model-v1"])
+        assert client.discretize("pay", [{"x": 40}]).bins.tolist() == [[1]]
+        assert client.learn("pay", [{"x": 30}] * 10, [2] * 10, request_id="last").duplicate
+        client.learn("pay", [{"x": 40}] * 10, [3] * 10)
+        client.unpin("pay")
+        assert client.refresh("pay").cuts == {"x": (15, 25, 35)}
+
+
+def test_a_later_format_is_refused(tmp_path):
+    Database(tmp_path).close()
+    with closing(sqlite3.connect(tmp_path / "streamdisc.sqlite")) as database:
+        database.execute("PRAGMA user_version = 2")
+    with pytest.raises(StartupError, match="format 2"):
+        Database(tmp_path)
