@@ -1,7 +1,6 @@
 """The river classifier."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 from typing import Any
 
 import narwhals as nw
@@ -13,10 +12,10 @@ from streamdisc.errors import InputError
 from streamdisc.frames import read_batch
 from streamdisc.naive_bayes import scoring
 from streamdisc.naive_bayes.model import Model
-from streamdisc.naive_bayes.reading import check_hashable, read_row, read_rows
+from streamdisc.naive_bayes.reading import check_hashable, read_row
 from streamdisc.settings import Settings
 from streamdisc.summary.forgetting import Forgetting
-from streamdisc.types import Batch, Floats, Label, Name
+from streamdisc.types import Batch, Label, Name
 from streamdisc.versions import Version
 
 
@@ -63,7 +62,7 @@ class NaiveBayes(base.Classifier):
         self,
         algorithm: Any = "mdlp",
         max_bins: int | None = 64,
-        capacity: int = 2048,
+        capacity: int = 512,
         forgetting: Forgetting = "adaptive",
         *,
         min_bins: int | None = 20,
@@ -102,7 +101,7 @@ class NaiveBayes(base.Classifier):
     @property
     def version(self) -> Version:
         """The cuts in use."""
-        return self._model.version
+        return self._model.engine.version
 
     def learn_one(self, x: Mapping[Any, Any], y: Any, w: float = 1.0) -> None:
         """Learn a row that counts `w` times. One with no label teaches nothing."""
@@ -110,39 +109,31 @@ class NaiveBayes(base.Classifier):
 
     def learn_many(self, X: Any, y: Any, w: Any = None) -> None:
         """Learn a data frame or a 2-D array, with the same result as row by row."""
-        self._model.learn_many(_checked_batch(read_batch(X, y, w)))
+        self._model.learn_many(_read(X, y, w))
 
     def predict_proba_one(self, x: Mapping[Any, Any], **kwargs: Any) -> dict[Any, float]:
+        return dict(zip(self.classes, self._model.predict_one(_checked_row(x)), strict=True))
+
+    def predict_one(self, x: Mapping[Any, Any], **kwargs: Any) -> Label | None:
         model = self._model
-        row = read_row(model.terms, _checked_row(x), model.previous, learning=False)
-        classes = model.schema.classes
-        probabilities = scoring.predict(model.terms.tables, row[None], len(classes))
-        return dict(zip(classes, probabilities.tolist()[0], strict=True))
+        shares = model.predict_one(_checked_row(x))
+        return model.schema.classes[shares.index(max(shares))] if shares else None
 
     def predict_proba_many(self, X: Any) -> Any:
         """A frame with a column for each class, or for an array, an array ordered as `classes`."""
-        probabilities, frame = self._probabilities(X), _frame(X)
+        probabilities, frame = self._model.predict_many(_read(X)), _frame(X)
         if frame is None:
             return probabilities
         return to_native_frame(probabilities, like=frame, columns=self.classes)
 
     def predict_many(self, X: Any) -> Any:
         """The likeliest class of each row: a series for a frame, an array for an array."""
-        probabilities, frame = self._probabilities(X), _frame(X)
+        probabilities, frame = self._model.predict_many(_read(X)), _frame(X)
         labels = np.full(len(probabilities), None)
         if self.classes:
             alike = len(set(map(type, self.classes))) == 1
             labels = np.array(self.classes, None if alike else object)[probabilities.argmax(axis=1)]
         return labels if frame is None else to_native_series(labels, name=None, like=frame)
-
-    def _probabilities(self, X: Any) -> Floats:
-        model, batch = self._model, _checked_batch(read_batch(X))
-        known = replace(
-            batch, nominal={n: v for n, v in batch.nominal.items() if n in model.terms.columns}
-        )
-        batch = model.schema.conform(known, model.engine.settings)
-        rows = read_rows(model.terms, batch, model.previous, learning=False)
-        return scoring.predict(model.terms.tables, rows, len(self.classes))
 
     def explain_one(self, x: Mapping[Any, Any]) -> dict[Any, dict[Label, float]]:
         """The points that each attribute, and each pair as a tuple, gives each class.
@@ -178,6 +169,7 @@ def _checked_row(x: Mapping[Any, Any]) -> Mapping[Any, Any]:
     return x
 
 
-def _checked_batch(batch: Batch) -> Batch:
+def _read(X: Any, y: Any = None, w: Any = None) -> Batch:
+    batch = read_batch(X, y, w)
     check_hashable((name, value) for name, column in batch.nominal.items() for value in column)
     return batch

@@ -1,9 +1,11 @@
 """Counting rows, and learning how far to trust each count."""
 
+from typing import Any
+
 import numpy as np
 
 from streamdisc.compiled import inlined, kernel
-from streamdisc.naive_bayes.scoring import locate, neighbours, opinions, softmax, weigh, workspace
+from streamdisc.naive_bayes.scoring import locate, opinions, softmax, weigh, workspace
 from streamdisc.naive_bayes.tables import (
     HALF_LIVES,
     NOMINAL,
@@ -12,6 +14,7 @@ from streamdisc.naive_bayes.tables import (
     PREVIOUS,
     PRIOR,
     RECENT_ROWS,
+    WIDTHS,
     Recent,
     Tables,
 )
@@ -24,12 +27,22 @@ KEEP = 0.9999
 """The share of AdaGrad's sums kept at each step, so that learning never stops."""
 MAX_PULL = 100.0
 """The most weight that a row has in a step, so that one huge row does not stall the next."""
-SPREAD = np.exp(-0.5 * (np.arange(4) / 1.5) ** 2)
-"""How much of a bin's correction goes to the bins 0, 1, 2... away."""
 RETURNS = 10
 """Weights are learned once classes have come back about this often. Until then the rows may be a
 file sorted by class, which would only teach the model to repeat the last label."""
 GROWTH = 2 ** (1 / np.array(HALF_LIVES))
+REACH = 6
+BELLS = np.exp(-0.5 * (np.arange(REACH + 1) / np.array([*WIDTHS, 1.5])[:, None]) ** 2)
+"""The share that goes to the bins 0, 1, 2... away, of a count in each smoothing, and last of a
+correction."""
+
+
+@inlined
+def neighbours(term: Any, slot: int) -> range:
+    """The slots within REACH of `slot`. Only bins have any beside them."""
+    if term.kind != NUMERIC:
+        return range(slot, slot + 1)
+    return range(max(slot - REACH, term.first), min(slot + REACH + 1, term.first + term.size))
 
 
 @inlined
@@ -43,7 +56,7 @@ def descend(tables: Tables, slots: Ints, evidence: Floats, errors: Floats) -> No
         if slot < 0:
             continue
         rate = PRIOR_RATE if kind in (PRIOR, PREVIOUS) else WEIGHT_RATE
-        memories, smoothings = opinions(tables, t)
+        memories, smoothings = opinions(kind, len(tables.units))
         for m in range(memories):
             for s in range(smoothings):
                 slope = 0.0
@@ -52,9 +65,8 @@ def descend(tables: Tables, slots: Ints, evidence: Floats, errors: Floats) -> No
                 squares = tables.squares[t, m, s] = KEEP * tables.squares[t, m, s] + slope**2
                 tables.weights[t, m, s] += rate * slope / np.sqrt(1 + squares)
         if kind in (NOMINAL, NUMERIC):
-            start, stop = neighbours(tables, t, slot, len(SPREAD) - 1)
-            for near in range(start, stop):
-                share = SPREAD[abs(near - slot)]
+            for near in neighbours(tables.terms[t], slot):
+                share = BELLS[-1, abs(near - slot)]
                 squares = KEEP * tables.slots[near].squares + share**2 * squared_error
                 tables.slots[near].squares = squares
                 step = CORRECTION_RATE * share / np.sqrt(1 + squares)
@@ -63,21 +75,15 @@ def descend(tables: Tables, slots: Ints, evidence: Floats, errors: Floats) -> No
 
 
 @inlined
-def count(tables: Tables, t: int, slot: int, m: int, label: int, amount: float) -> None:
-    tables.counts[slot, m, label] += amount
-    tables.totals[t, m, label] += amount
-
-
-@inlined
 def fade(tables: Tables) -> None:
     """Age every memory by one row."""
     for m in range(1, len(tables.units)):
         tables.units[m] *= GROWTH[m]
         if tables.units[m] > 1e100:
-            for array in (tables.counts, tables.totals):
-                for i in range(len(array)):
-                    for c in range(array.shape[2]):
-                        array[i, m, c] /= tables.units[m]
+            for slot, s, c in np.ndindex(tables.counts[:, m].shape):
+                tables.counts[slot, m, s, c] /= tables.units[m]
+            for t, c in np.ndindex(tables.totals[:, m].shape):
+                tables.totals[t, m, c] /= tables.units[m]
             tables.units[m] = 1.0
 
 
@@ -113,8 +119,12 @@ def learn_row(
             slot = int(-row[term.source])
             tables.counts[slot] = tables.corrections[slot] = tables.slots[slot].squares = 0.0
         if slot >= 0:
-            for m in range(opinions(tables, t)[0]):
-                count(tables, t, slot, m, label, weight * tables.units[m])
+            for m in range(opinions(term.kind, len(tables.units))[0]):
+                amount = weight * tables.units[m]
+                tables.totals[t, m, label] += amount
+                for near in neighbours(term, slot):
+                    for s in range(len(WIDTHS)):
+                        tables.counts[near, m, s, label] += BELLS[s, abs(near - slot)] * amount
 
 
 @kernel
@@ -126,10 +136,10 @@ def learn_rows(
 
 
 @kernel
-def recount(tables: Tables, recent: Recent) -> None:
-    """Count the recent rows again for what the summary cannot give: pairs and short memories.
+def replay(tables: Tables, recent: Recent) -> None:
+    """Count the recent rows for what the summary cannot give: pairs, and bins' short memories.
 
-    Those counts must be zero beforehand.
+    Beforehand those counts are zero, and bins have their long memory, unsmoothed, as smoothing 0.
     """
     slots = np.empty(len(tables.terms), np.int64)
     units, rows = tables.units.copy(), recent.tally[0]
@@ -138,10 +148,20 @@ def recount(tables: Tables, recent: Recent) -> None:
         label, weight = recent.labels[i], recent.weights[i]
         locate(tables, recent.values[i], slots)
         for t in range(len(slots)):
-            if slots[t] >= 0 and tables.terms[t].kind == PAIR:
-                count(tables, t, slots[t], 0, label, weight)
-            elif slots[t] >= 0 and tables.terms[t].kind == NUMERIC:
-                for m in range(1, len(units)):
-                    count(tables, t, slots[t], m, label, weight * units[m])
+            kind = tables.terms[t].kind
+            if slots[t] >= 0 and kind in (NUMERIC, PAIR):
+                for m in range(kind == NUMERIC, opinions(kind, len(tables.units))[0]):
+                    tables.counts[slots[t], m, 0, label] += weight * units[m]
+                    tables.totals[t, m, label] += weight * units[m]
         for m in range(len(units)):
             units[m] /= GROWTH[m]
+
+
+def recount(tables: Tables, recent: Recent) -> None:
+    """Complete the counts of bins and pairs, given the bins' long memory as `replay` wants it."""
+    replay(tables, recent)
+    for first, size in tables.terms[tables.terms["kind"] == NUMERIC][["first", "size"]].tolist():
+        counts, bins = tables.counts[first : first + size], np.arange(size)
+        apart = abs(bins[:, None] - bins)
+        shares = BELLS[:-1, apart.clip(max=REACH)] * (apart <= REACH)
+        counts[:] = np.einsum("sab,bmc->amsc", shares, counts[:, :, 0])

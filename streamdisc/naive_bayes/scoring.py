@@ -8,19 +8,20 @@ given to a new value. NaN is missing.
 import numpy as np
 
 from streamdisc.compiled import inlined, kernel
-from streamdisc.naive_bayes.tables import GRID, NOMINAL, NUMERIC, PAIR, PREVIOUS, PRIOR, Tables
+from streamdisc.naive_bayes.tables import (
+    GRID,
+    NOMINAL,
+    NUMERIC,
+    PAIR,
+    PREVIOUS,
+    PRIOR,
+    WIDTHS,
+    Tables,
+)
 from streamdisc.types import Floats, Ints
 
 SHRINKAGE = 0.7
 """Rows added to both the observed and the expected count, so that few rows say little."""
-
-
-def _bell(width: float) -> Floats:
-    return np.exp(-0.5 * (np.arange(7) / width) ** 2)
-
-
-SMOOTHINGS = np.array([_bell(0.5), _bell(2.5)])
-"""How much a bin 0, 1, 2... away counts: once narrowly, for edges, and once widely, for trends."""
 
 
 @inlined
@@ -49,19 +50,9 @@ def locate(tables: Tables, row: Floats, slots: Ints) -> None:
 
 
 @inlined
-def neighbours(tables: Tables, t: int, slot: int, reach: int) -> tuple[int, int]:
-    """The range of slots within `reach` of `slot`. Only bins have any beside them."""
-    term = tables.terms[t]
-    if term.kind != NUMERIC:
-        return slot, slot + 1
-    return max(slot - reach, term.first), min(slot + reach + 1, term.first + term.size)
-
-
-@inlined
-def opinions(tables: Tables, t: int) -> tuple[int, int]:
+def opinions(kind: int, memories: int) -> tuple[int, int]:
     """How many memories and smoothings a term has. It gives evidence for each combination."""
-    kind = tables.terms[t].kind
-    return 1 if kind == PAIR else len(tables.units), len(SMOOTHINGS) if kind == NUMERIC else 1
+    return 1 if kind == PAIR else memories, len(WIDTHS) if kind == NUMERIC else 1
 
 
 @kernel
@@ -86,29 +77,25 @@ def weigh(tables: Tables, row: Floats, slots: Ints, evidence: Floats, points: Fl
         if slot < 0:
             continue
         factor = 1.0 if kind in (PRIOR, PREVIOUS) else temper
-        memories, smoothings = opinions(tables, t)
+        memories, smoothings = opinions(kind, len(tables.units))
         for m in range(memories):
             basis = 0 if kind == PRIOR else m  # recent class shares are held against the long ones
             everyone, added = 1e-300, SHRINKAGE * tables.units[m]
             for c in range(classes):
                 everyone += totals[t, basis, c]
             for s in range(smoothings):
-                start, stop = neighbours(tables, t, slot, 6 if s else 1)
                 here = 0.0
                 for c in range(classes):
-                    observed = 0.0
-                    for near in range(start, stop):
-                        observed += SMOOTHINGS[s, abs(near - slot)] * counts[near, m, c]
-                    evidence[t, m, s, c] = observed
-                    here += observed
+                    here += counts[slot, m, s, c]
                 naive = m == 0 and s == 0 and kind not in (PREVIOUS, PAIR)
-                weight = naive + tables.weights[t, m, s]
+                weight, share = naive + tables.weights[t, m, s], here / everyone
                 for c in range(classes):
-                    share = totals[t, basis, c] / everyone
-                    expected = here * (1 / classes if kind == PRIOR and m == 0 else share)
-                    ratio = (evidence[t, m, s, c] + added) / (expected + added)
-                    evidence[t, m, s, c] = factor * np.log(ratio)
-                    points[t, c] += weight * evidence[t, m, s, c]
+                    expected = share * totals[t, basis, c]
+                    if kind == PRIOR and m == 0:
+                        expected = here / classes
+                    ratio = (counts[slot, m, s, c] + added) / (expected + added)
+                    said = evidence[t, m, s, c] = factor * np.log(ratio)
+                    points[t, c] += weight * said
 
 
 @inlined

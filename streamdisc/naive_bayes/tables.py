@@ -16,6 +16,9 @@ PRIOR, PREVIOUS, NOMINAL, NUMERIC, PAIR = range(5)
 
 HALF_LIVES = (np.inf, 200.0, 15.0)
 """Of each memory, in rows."""
+WIDTHS = (0.5, 2.5)
+"""A bin's counts are shared with its neighbours in bell curves this many bins wide: a narrow
+*smoothing* that keeps edges, and a wide one that finds trends in few rows."""
 RECENT_ROWS = 4096
 """How many rows are kept, to count again when the cuts move."""
 GRID = 8
@@ -45,9 +48,9 @@ class Tables(NamedTuple):
     terms: NDArray[np.void]
     slots: NDArray[np.void]
     counts: Floats
-    """By slot, memory and class, in the units of `units`."""
+    """By slot, memory, smoothing and class, in the units of `units`."""
     totals: Floats
-    """The same by term: the sum of its slots."""
+    """The rows counted, by term, memory and class."""
     units: Floats
     """What a weight of 1 adds to each memory. A memory fades by this growing."""
     weights: Floats
@@ -68,11 +71,12 @@ class Recent(NamedTuple):
     """How many rows have been learned, and how many came just after a row of another class."""
 
 
-def empty_tables(memories: int, smoothings: int) -> Tables:
+def empty_tables(memories: int) -> Tables:
+    smoothings = len(WIDTHS)
     return Tables(
         terms=np.zeros(0, TERM),
         slots=np.zeros(0, SLOT),
-        counts=np.zeros((0, memories, 0)),
+        counts=np.zeros((0, memories, smoothings, 0)),
         totals=np.zeros((0, memories, 0)),
         units=np.ones(memories),
         weights=np.zeros((0, memories, smoothings)),
@@ -103,7 +107,7 @@ def tables_with_room(tables: Tables, terms: int, slots: int, classes: int) -> Ta
     return Tables(
         terms=with_room(tables.terms, 0, terms),
         slots=with_room(tables.slots, 0, slots),
-        counts=with_room(with_room(tables.counts, 0, slots), 2, classes),
+        counts=with_room(with_room(tables.counts, 0, slots), 3, classes),
         totals=with_room(with_room(tables.totals, 0, terms), 2, classes),
         units=tables.units,
         weights=with_room(tables.weights, 0, terms),

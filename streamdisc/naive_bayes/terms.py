@@ -8,9 +8,9 @@ from typing import TypeAlias
 import numpy as np
 
 from streamdisc.labels import is_missing
-from streamdisc.naive_bayes.scoring import SMOOTHINGS
 from streamdisc.naive_bayes.tables import (
     GRID,
+    HALF_LIVES,
     NOMINAL,
     NUMERIC,
     PAIR,
@@ -35,8 +35,8 @@ Values: TypeAlias = OrderedDict[Hashable, int]
 class Terms:
     """Hands out the room in `tables`."""
 
-    def __init__(self, memories: int) -> None:
-        self.tables = empty_tables(memories, len(SMOOTHINGS))
+    def __init__(self, recency: bool) -> None:
+        self.tables = empty_tables(len(HALF_LIVES) if recency else 1)
         self.names: list[Name] = []
         """What each term is called."""
         self.columns: dict[Name, int] = {}
@@ -50,7 +50,7 @@ class Terms:
         self._room: dict[int, int] = {}
         self._slots = 0
         self._add_term("(class shares)", PRIOR, first=self._add_slots(1), size=1)
-        self._add_term("(previous label)", PREVIOUS, size=memories > 1)
+        self._add_term("(previous label)", PREVIOUS, size=int(recency))
 
     def add_class(self) -> None:
         self.labels.append(self._slots)
@@ -77,7 +77,7 @@ class Terms:
         return -slot
 
     def set_bins(self, name: Name, bins: Bins, counts: Floats) -> None:
-        """Give an attribute new bins, with `counts` as their long memory and the others empty.
+        """Give an attribute new bins, with `counts` as their long memory, ready for `recount`.
 
         Each takes over the correction of the old bin that its representative lies in.
         """
@@ -102,7 +102,7 @@ class Terms:
         middles = (weights.cumsum() - weights / 2) / (weights.sum() or 1)
         tables.slots["quantile"][own] = np.minimum(GRID * middles, GRID - 1)
         tables.counts[own] = tables.totals[t] = 0
-        tables.counts[own, 0, : counts.shape[1]] = counts
+        tables.counts[own, 0, 0, : counts.shape[1]] = counts
         tables.totals[t, 0, : counts.shape[1]] = counts.sum(axis=0)
 
     def set_pairs(self, bins: Mapping[Name, Bins]) -> None:
