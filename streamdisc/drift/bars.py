@@ -13,8 +13,8 @@ from streamdisc.types import Floats
 
 NONE = -1
 
-LEAST_GAP = (0.01, 0.02, 0.004, 0.005)
-"""By kind. As examples: 2% of values go missing; a shift of 0.3σ; a clean boundary passes 1% of the
+LEAST_GAP = (0.01, 0.015, 0.004, 0.005)
+"""By kind. As examples: 2% of values go missing; a shift of σ/4; a clean boundary passes 1% of the
 rows; two even classes become 57% and 43%."""
 CEILING = 0.85
 """No ordinary gap raises a bar further: rows with next to nothing in common are always a change."""
@@ -56,6 +56,14 @@ def judge(gaps: Floats, record: Floats, tests: int, ceiling: float) -> int:
 
 
 @_small
+def inherit(source: Floats, record: Floats) -> None:
+    """Start `record` from another's ordinary gaps, less what a few tests may show by luck."""
+    for kind in range(KINDS):
+        for row in range(len(record)):
+            record[row, kind] = max(source[ORDINARY, kind] - LEAST_GAP[kind] / 3, 0.0)
+
+
+@_small
 def teach(gaps: Floats, record: Floats, tests: int) -> None:
     """Add a test to `record`. What chance explains teaches nothing, and nor does any excess over
     the bar, so one great change leaves little trace."""
@@ -68,6 +76,7 @@ def teach(gaps: Floats, record: Floats, tests: int) -> None:
                 gap = min(gap, bar(chance, kind, record[ORDINARY, kind], tests, CEILING))
             gap = min(gap - chance / 5, CEILING)
             lesson = gap / (1 - gap)
-        ripe = lesson if tests < WARM_UP + DELAY else record[waiting, kind]
+        ripe = lesson if tests < WARM_UP else record[waiting, kind]
         record[waiting, kind] = lesson
-        record[ORDINARY, kind] += (ripe - record[ORDINARY, kind]) * rate
+        if not WARM_UP <= tests < WARM_UP + DELAY:
+            record[ORDINARY, kind] += (ripe - record[ORDINARY, kind]) * rate

@@ -19,7 +19,9 @@ from streamdisc.drift.wording import new_class
 SETTLING = 16 * BLOCK
 """The rows that make a calm before a sudden change. A brisk one needs SPAN times as many."""
 DRASTIC = 0.4
+"""A gap that is news even without a calm."""
 HABIT = 2
+"""So many drastic changes in a row are news no more."""
 LONGEST_REST = 128
 """In blocks."""
 PLAIN = 0.15
@@ -58,7 +60,7 @@ class Episode:
         else:
             least = DRASTIC if self.streak < HABIT else 1.0
         self.least_step = min(least, self.least_step) if self.step else least
-        self.moved, self.step, self.scale = seen, change.before, change.scale
+        self.moved, self.step, self.scale = seen, self.step or change.before, change.scale
         self.streak = self.streak + 1 if change.size > DRASTIC else 0
 
 
@@ -113,8 +115,10 @@ class Source:
         """Hold the rows since the last change against what came before."""
         watch, age = self.watch, self.watch.ages[slot]
         now = watch.change_from(episode.normal, slot, kind)
+        if now.chance >= 1:  # nothing to go by, as when every value is missing
+            episode.step = None
         noise = max(LEAST_GAP[kind], now.chance / 4) + 2 * watch.ordinary(now, slot)[0]
-        back = age >= SPAN and now.size < min(episode.size / 4, noise)
+        back = age >= SPAN and now.chance < 1 and now.size < min(episode.size / 4, noise)
         if episode.step and (episode.scale == SUDDEN or age > 1):
             step = watch.change_from(episode.step, slot, kind)
             if kind == BOUNDARY and (values := self._shift_behind(step, slot)):

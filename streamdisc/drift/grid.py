@@ -90,6 +90,7 @@ def tally_marks(values: Floats, marks: Ints, edges: Floats, sums: Ints, table: F
     """`tally` in half the time, for one block of at most MARKABLE classes and even votes.
 
     Summing the marks of the rows up to each edge takes only vector instructions.
+    Rows that have a mark but no value count as missing.
     `sums` is scratch space for each column and one more.
     """
     for e in range(0, BINS, 4):
@@ -109,7 +110,7 @@ def tally_marks(values: Floats, marks: Ints, edges: Floats, sums: Ints, table: F
             to_fourth,
         )
     total = 0
-    for i in range(len(values)):
+    for i in range(len(marks)):
         total += marks[i]
     sums[0], sums[COLUMNS] = 0, total
     for c in range(len(table)):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from streamdisc.binning import BLOCK
-from streamdisc.drift.bars import LOW_CEILING, NONE, ORDINARY, WARM_UP, bar
+from streamdisc.drift.bars import DELAY, LOW_CEILING, NONE, ORDINARY, WARM_UP, bar
 from streamdisc.drift.gaps import BOUNDARY, CHANCE, CLASSES, GAP, KINDS, VALUES, gaps_between
 from streamdisc.drift.grid import COLUMNS, EDGES, cast_votes, choose_edges, tally
 from streamdisc.drift.windows import (
@@ -24,6 +24,7 @@ from streamdisc.drift.windows import (
     scratch_space,
 )
 from streamdisc.errors import InputError
+from streamdisc.summary.store import corner
 from streamdisc.types import Codes, Floats, Ints
 
 STATE = (
@@ -39,6 +40,7 @@ STATE = (
 )
 """The arrays that make up a watch, in the order that `scan` takes them."""
 _state = attrgetter(*STATE)
+_BY_SLOT = {*STATE, "found"} - {"kept_labels", "kept_weights"}
 _TWICE_ROUND = np.tile(np.arange(KEPT_ROWS), 2)
 
 
@@ -85,15 +87,24 @@ class Watch:
         self.found = np.full((slots, 2), NONE, np.int64)
         """The kind and scale of any change in the last block."""
         self.scratch = scratch_space(classes)
+        self._room: Watch | None = None
+        """A watch with slots to spare. This one's arrays are the start of its arrays."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_room": None}
 
     def make_room(self, attributes: int, classes: int) -> None:
         slots, _, known, _ = self.tables.shape
-        if attributes >= slots or classes > known:
-            larger = Watch(max(attributes + 1, slots), max(classes, known))
-            for name in STATE:
+        if attributes < slots and classes <= known:
+            return
+        slots, room = max(attributes + 1, slots), self._room
+        if room is None or slots > len(room.ages) or classes > known:
+            room = self._room = Watch(slots + slots // 16, max(classes, known))
+            for name in _BY_SLOT:
                 array = getattr(self, name)
-                getattr(larger, name)[tuple(map(slice, array.shape))] = array
-            vars(self).update(vars(larger), seen=self.seen)
+                getattr(room, name)[corner(array)] = array
+        vars(self).update({name: getattr(room, name)[:slots] for name in _BY_SLOT})
+        self.scratch = room.scratch
 
     def take(self, values: Floats, labels: Codes, weights: Floats) -> Iterator[tuple[int, int]]:
         """Take rows, pausing with (rows taken, slot) wherever a slot needs a visit."""
@@ -125,7 +136,7 @@ class Watch:
         else:
             after = self.count(slot, before.edges, 1 if scale == SUDDEN else SPAN)
         if self.ages[slot] <= 2 * SPAN:  # so soon again: what is ordinary must have changed too
-            self.tests[slot] = WARM_UP, 0
+            self.tests[slot] = WARM_UP + DELAY, 0
         self.ages[slot], self.due[slot] = 0, 1
         return _change(kind, scale, before, after)
 
@@ -188,10 +199,12 @@ class Watch:
         watch = Watch(len(self.ages))
         watch.seen = self.seen
         watch.kept_weights[:] = 1.0
-        for name in ("kept", "records", "tests", "ages", "due"):
+        for name in ("kept", "edges", "records", "tests", "ages", "due"):
             getattr(watch, name)[:] = getattr(self, name)
-        for slot in np.flatnonzero(watch.ages > 0).tolist():
-            watch.refit(slot)
+        watch.tables[:] = self.tables.sum(2, keepdims=True)
+        if np.ptp(self.kept_weights):  # weights may follow the labels, which these rows lack
+            for slot in np.flatnonzero(watch.ages > 0).tolist():
+                watch.refit(slot)
         return watch
 
 

@@ -13,7 +13,7 @@ from functools import partial
 import numpy as np
 
 from streamdisc.binning import BLOCK
-from streamdisc.drift.bars import CEILING, LOW_CEILING, NONE, ORDINARY, WARM_UP, judge, teach
+from streamdisc.drift.bars import CEILING, DELAY, LOW_CEILING, NONE, WARM_UP, inherit, judge, teach
 from streamdisc.drift.gaps import KINDS, measure_gaps
 from streamdisc.drift.grid import (
     BINS,
@@ -79,10 +79,8 @@ def _test(
         return kind, SUDDEN
 
     if tests[BRISK] == 0:  # spans start from what blocks have shown
-        for k in range(KINDS):
-            for row in range(ORDINARY + 1):
-                records[BRISK, row, k] = records[SUDDEN, ORDINARY, k]
-        tests[BRISK] = WARM_UP + ORDINARY
+        inherit(records[SUDDEN], records[BRISK])
+        tests[BRISK] = WARM_UP + DELAY
     measure_gaps(filling, recent, shares, work, gaps)
     kind = judge(gaps, records[BRISK], tests[BRISK], CEILING)
     teach(gaps, records[BRISK], tests[BRISK])
@@ -160,7 +158,8 @@ def scan(
             kind, scale = NONE, SUDDEN
             if ages[slot] > 1:
                 if marked:
-                    tally_marks(column, marks, edges[slot], sums, block)
+                    present = column[: 0 if slot == SHARES else BLOCK]
+                    tally_marks(present, marks, edges[slot], sums, block)
                 else:
                     tally(column, kept_labels[rows], votes, edges[slot], places, block)
                 kind, scale = _test(

@@ -81,6 +81,12 @@ def test_an_outage_opens_and_resolves():
     assert 3000 < monitor.alerts[0].resolved - CHANGE < 5000
 
 
+def test_an_outage_does_not_resolve_moved_values():
+    values, labels = gaussian_stream(3 * CHANGE)
+    values[3] += steps(0, 3, np.nan)
+    assert summary(watched(values, labels)) == [("x3", "values", True), ("x3", "missing", True)]
+
+
 @seeds
 def test_the_way_back_resolves_and_a_further_step_replaces(seed):
     back = watched(*boundary_stream(steps(0.3, 0.7, 0.3), seed))
