@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from streamdisc_server.errors import StartupError, StorageError
+from streamdisc_server.errors import DamagedError, StartupError, StorageError
 
 log = logging.getLogger(__name__)
 
@@ -19,6 +19,7 @@ FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"SDSC")
 
 SCHEMA = f"""
+PRAGMA page_size = 8192;
 BEGIN;
 CREATE TABLE streams (
     key INTEGER PRIMARY KEY,
@@ -156,3 +157,8 @@ def _storage_errors() -> Iterator[None]:
         log.error("storage failed: %s", error)
         cause = error.strerror if isinstance(error, OSError) else error
         raise StorageError(f"the server's storage failed: {cause}") from None
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_CORRUPT:
+            raise
+        log.error("the database is damaged: %s", error)
+        raise DamagedError("the server's database is damaged: restore a backup") from None

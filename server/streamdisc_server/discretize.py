@@ -14,7 +14,7 @@ from streamdisc.v1.alerts_pb2 import ReportBinsRequest
 from streamdisc.versions import Version
 from streamdisc.versions.bins import UNKNOWN
 from streamdisc.versions.outputs import OUTPUTS
-from streamdisc_server.limits import MAX_ROWS, at_most
+from streamdisc_server.limits import MAX_ROWS, at_most, check_texts
 
 MAX_LABELS = 1_000_000
 """Values in a request for labels, each of which takes several times its room in the reply."""
@@ -49,6 +49,7 @@ class Published:
     ) -> tuple[discretize_pb2.DiscretizeResponse, tuple[Name, ...], Floats]:
         """The reply, and the numeric attributes and values that were binned."""
         order, names, values = self._read(request)
+        check_texts(order)
         at_most(MAX_ROWS, values.shape[1], "the number of rows")
         if (output := request.output) not in discretize_pb2.Output.values():
             raise InputError(f"unknown output {output}")

@@ -4,11 +4,20 @@ import asyncio
 import logging
 from collections.abc import Iterator
 
+from google.protobuf.message import DecodeError
 from sortedcontainers import SortedDict
 
+from streamdisc.errors import InputError
 from streamdisc.v1.streams_pb2 import CreateStreamRequest
 from streamdisc_server.database import Database
-from streamdisc_server.errors import FullError, NameTakenError, NotFoundError, UnavailableError
+from streamdisc_server.errors import (
+    FullError,
+    NameTakenError,
+    NotFoundError,
+    RefusedError,
+    StartupError,
+    UnavailableError,
+)
 from streamdisc_server.ledger import Ledger
 from streamdisc_server.limits import Limits, check_request_id, check_stream_name
 from streamdisc_server.store import Store
@@ -25,8 +34,11 @@ class Streams:
         self._workers = Workers()
         self._creating = asyncio.Lock()
         self._by_name: SortedDict[str, Stream] = SortedDict()
-        for name, store in Store.existing(database).items():
-            self._by_name[name] = Stream(store, limits, self._workers)
+        try:
+            for name, store in Store.existing(database).items():
+                self._by_name[name] = Stream(store, limits, self._workers)
+        except (RefusedError, InputError, DecodeError) as error:
+            raise StartupError(f"the data directory cannot be read: {error}") from None
 
     def __len__(self) -> int:
         return len(self._by_name)

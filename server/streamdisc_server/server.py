@@ -12,6 +12,9 @@ import numpy as np
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
+from streamdisc.engine import Engine
+from streamdisc.frames import read_batch
+from streamdisc.settings import Settings
 from streamdisc.v1 import service_pb2
 from streamdisc.versions import Version
 from streamdisc_server.database import Database
@@ -64,11 +67,18 @@ async def serve(
             stack.push_async_callback(runner.cleanup)
             ready += f" http={http._replace(port=runner.addresses[0][1])}"
 
+        await asyncio.to_thread(_warm_up)
         print(ready, flush=True)
         await stop.wait()
         log.info("draining")
         await checks.enter_graceful_shutdown()
         streams.end_watches()
+
+
+def _warm_up() -> None:
+    """Load the kernels for learning, or compile them on a first start, before a caller waits."""
+    X = np.random.default_rng(0).random((10_000, 2))
+    Engine(Settings()).learn(read_batch(X, X[:, 0] > 0.5))
 
 
 def _grpc_server(guard: Guard, service: Service, limits: Limits) -> grpc.aio.Server:

@@ -32,7 +32,7 @@ T = TypeVar("T")
 M = TypeVar("M", bound=Message)
 
 PAGE_BYTES = 1 << 20
-INLINE_VALUES = 50_000
+INLINE_BYTES = 400_000
 """A larger Discretize moves off the event loop."""
 
 
@@ -116,13 +116,13 @@ class Service:
     async def Discretize(
         self, request: discretize.DiscretizeRequest
     ) -> discretize.DiscretizeResponse:
-        stream, columns = self._streams[request.stream], request.columns
-        width = len(columns) + len(request.row)
+        stream = self._streams[request.stream]
+        width = len(request.columns) + len(request.row)
         at_most(self._limits.max_attributes, width, "the number of attributes")
         published = stream.published
         if request.HasField("version"):
             published = await stream.find(request.version)
-        if columns and width * (len(columns[0].values) or len(columns[0].codes)) > INLINE_VALUES:
+        if request.ByteSize() > INLINE_BYTES:
             reply, names, values = await asyncio.to_thread(published.discretize, request)
         else:
             reply, names, values = published.discretize(request)
@@ -219,7 +219,7 @@ class Service:
     async def ListAlerts(self, request: alerts.ListAlertsRequest) -> alerts.ListAlertsResponse:
         stream = self._streams[request.stream]
         return alerts.ListAlertsResponse(
-            alerts=_open_alerts(stream) if request.only_open else stream.alerts
+            alerts=filter(_is_open, stream.alerts) if request.only_open else stream.alerts
         )
 
     @read_only
@@ -228,8 +228,10 @@ class Service:
     ) -> AsyncIterator[alerts.WatchAlertsResponse]:
         stream = self._streams[request.stream]
         with self._watching(stream.alert_changes) as changes:
-            for alert in _open_alerts(stream):
-                yield alerts.WatchAlertsResponse(stream_id=stream.info.id, alert=alert)
+            followed = set(request.open_ids)
+            for alert in stream.alerts:
+                if _is_open(alert) or alert.id in followed:
+                    yield alerts.WatchAlertsResponse(stream_id=stream.info.id, alert=alert)
             async for change in changes:
                 yield change
 
@@ -262,8 +264,8 @@ def _learned(stream: Stream, applied: bool) -> learn.LearnResponse:
     )
 
 
-def _open_alerts(stream: Stream) -> list[Alert]:
-    return [alert for alert in stream.alerts if not alert.HasField("resolved")]
+def _is_open(alert: Alert) -> bool:
+    return not alert.HasField("resolved")
 
 
 def _page_size(asked: int) -> int:

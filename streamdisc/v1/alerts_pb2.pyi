@@ -49,10 +49,12 @@ class ListAlertsResponse(_message.Message):
     def __init__(self, alerts: _Optional[_Iterable[_Union[_monitor_pb2.Alert, _Mapping]]] = ...) -> None: ...
 
 class WatchAlertsRequest(_message.Message):
-    __slots__ = ("stream",)
+    __slots__ = ("stream", "open_ids")
     STREAM_FIELD_NUMBER: _ClassVar[int]
+    OPEN_IDS_FIELD_NUMBER: _ClassVar[int]
     stream: str
-    def __init__(self, stream: _Optional[str] = ...) -> None: ...
+    open_ids: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, stream: _Optional[str] = ..., open_ids: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class WatchAlertsResponse(_message.Message):
     __slots__ = ("stream_id", "alert")

@@ -1,5 +1,7 @@
 """Drift, from labelled rows, from Discretize traffic and from local discretizers."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from streamdisc_client import Client, LocalDiscretizer
@@ -59,8 +61,11 @@ def test_an_alert_from_traffic_survives_a_kill(tmp_path):
         client.create_stream("s")
         client.learn("s", *stepped(10_000))
         client.discretize("s", shifted())
-        alerts = eventually(lambda: client.alerts("s"))
-        server.kill()
-        server.start()
-        client.learn("s", *stepped(10))
-        assert client.alerts("s") == alerts
+        with client.watch_alerts("s") as watch:
+            alert = next(watch)
+            server.kill()
+            server.start()
+            client.learn("s", *stepped(10))
+            assert client.alerts("s") == [alert]
+            client.accept_baseline("s")  # while the watch is disconnected
+            assert next(watch) == replace(alert, resolved=10_010)

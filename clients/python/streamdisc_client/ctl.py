@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, fields
 from datetime import UTC, datetime
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
@@ -69,8 +70,15 @@ def main(
 
 def _command(function: Any) -> click.Command:
     """A command that takes the client and a STREAM."""
-    name = function.__name__.replace("_", "-")
-    return main.command(name)(click.argument("stream")(click.pass_obj(function)))
+
+    @main.command(function.__name__.replace("_", "-"))
+    @click.argument("stream")
+    @click.pass_obj
+    @wraps(function)
+    def command(client: Client, **values: Any) -> None:
+        function(client=client, **values)
+
+    return command
 
 
 def _which(text: str) -> Which:

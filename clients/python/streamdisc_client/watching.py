@@ -100,15 +100,17 @@ class AlertWatch(Watch[Alert]):
 
     def __init__(self, connection: Connection, stream: str) -> None:
         super().__init__(connection, "WatchAlerts", alerts_pb2.WatchAlertsRequest(stream=stream))
-        self._open: set[tuple[str, int]] = set()
+        self._stream_id = ""
 
     def _news(self, message: alerts_pb2.WatchAlertsResponse) -> Alert | None:
-        alert = alert_from_proto(message.alert)
-        key = message.stream_id, alert.id
-        if alert.resolved is not None:
-            self._open.discard(key)
-        elif key in self._open:
-            return None
+        alert, open_ids = alert_from_proto(message.alert), self._request.open_ids
+        if message.stream_id != self._stream_id:
+            self._stream_id = message.stream_id
+            del open_ids[:]
+        if alert.resolved is None and alert.id not in open_ids:
+            open_ids.append(alert.id)
+        elif alert.resolved is not None and alert.id in open_ids:
+            open_ids.remove(alert.id)
         else:
-            self._open.add(key)
+            return None
         return alert
