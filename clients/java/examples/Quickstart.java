@@ -32,7 +32,8 @@ public final class Quickstart {
       System.out.println("on the server: " + remote.columns().get("amount").getBinsList());
 
       try (LocalDiscretizer local = client.follow(STREAM)) {
-        System.out.println("in process: " + Arrays.toString(local.current().bins("amount", values)));
+        System.out.println(
+            "in process: " + Arrays.toString(local.current().bins("amount", values)));
       }
 
       var delete = DeleteStreamRequest.newBuilder().setStream(STREAM);

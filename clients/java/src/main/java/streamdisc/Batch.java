@@ -13,8 +13,8 @@ import streamdisc.v1.Rows;
 /**
  * Rows, held by column. All columns have equal lengths.
  *
- * <p>A label, like a nominal attribute's value, is a String, a Boolean or an integer (Byte to Long).
- * Null is missing. Columns are not copied: leave them unchanged until the batch is sent.
+ * <p>A label, like a nominal attribute's value, is a String, a Boolean or an integer (Byte to
+ * Long). Null is missing. Columns are not copied: leave them unchanged until the batch is sent.
  */
 public final class Batch {
   /** About 1 MiB of doubles. */
@@ -56,7 +56,8 @@ public final class Batch {
   public Batch weights(double... weights) {
     for (double weight : weights) {
       if (!Double.isFinite(weight) || weight < 0) {
-        throw new IllegalArgumentException("a weight must be finite and not negative, not " + weight);
+        throw new IllegalArgumentException(
+            "a weight must be finite and not negative, not " + weight);
       }
     }
     expect("weights", weights.length);
@@ -107,7 +108,9 @@ public final class Batch {
     var positions = new LinkedHashMap<Label, Integer>();
     for (Object label : labels) {
       column.addCodes(
-          label == null ? -1 : positions.computeIfAbsent(message(name, label), x -> positions.size()));
+          label == null
+              ? -1
+              : positions.computeIfAbsent(message(name, label), x -> positions.size()));
     }
     return column.addAllLevels(positions.keySet()).build();
   }

@@ -53,7 +53,8 @@ final class Connection {
       } catch (StatusRuntimeException error) {
         long pause = backoffMillis(failures);
         boolean unavailable = error.getStatus().getCode() == Status.Code.UNAVAILABLE;
-        if (once || !unavailable || pause >= deadline.timeRemaining(MILLISECONDS)) {
+        boolean over = channel.isShutdown() || pause >= deadline.timeRemaining(MILLISECONDS);
+        if (once || !unavailable || over) {
           throw error;
         }
         reconnectAfter(pause);

@@ -110,7 +110,8 @@ public final class LocalDiscretizer implements AutoCloseable {
     if (change.getStreamId().equals(old.streamId) && change.getRevision() == old.revision) {
       return;
     }
-    state = new State(new Snapshot(change.getVersion()), change.getStreamId(), change.getRevision());
+    state =
+        new State(new Snapshot(change.getVersion()), change.getStreamId(), change.getRevision());
     threads.execute(() -> report(old));
     try {
       onChange.accept(state.snapshot);

@@ -27,7 +27,8 @@ final class BatchTest {
     List<Double> all = Arrays.stream(x).boxed().toList();
     List<Rows> parts = new Batch().numeric("x", x).weights(x).split();
     assertTrue(parts.size() > 1);
-    assertEquals(all, parts.stream().flatMap(p -> p.getColumns(0).getValuesList().stream()).toList());
+    assertEquals(
+        all, parts.stream().flatMap(p -> p.getColumns(0).getValuesList().stream()).toList());
     assertEquals(all, parts.stream().flatMap(p -> p.getWeightsList().stream()).toList());
   }
 

@@ -26,7 +26,8 @@ public final class Driver {
       try {
         System.out.println("OK " + driver.obey(Arrays.copyOf(lines.nextLine().split("\t"), 4)));
       } catch (StatusRuntimeException refusal) {
-        System.out.println(refusal.getStatus().getCode() + " " + refusal.getMessage());
+        System.out.println(
+            refusal.getStatus().getCode() + " " + refusal.getMessage().replace("\n", " "));
       } catch (IOException | RuntimeException error) {
         System.out.println("ERROR " + error);
       }
