@@ -13,7 +13,7 @@ from streamdisc.algorithms import (
     find_split,
     resolve,
 )
-from streamdisc.algorithms.running import MAX_TABLE_SIZE
+from streamdisc.algorithms.finding import MAX_TABLE_SIZE
 from streamdisc.algorithms.sorting import count_values
 from streamdisc.algorithms.tally import Tally
 from streamdisc.compiled import parallel_map
@@ -94,7 +94,7 @@ def fit_batch(batch: Batch, settings: Settings) -> Version:
         else:
             starts, why = find_split(settings.algorithm, tally, settings.limits)
             cuts = cuts_between(values[starts - 1], values[starts])
-        all_classes = Cells(values, values, np.diff(tally.weight_before())[:, None])
+        all_classes = Cells(values, values, tally.cell_weights()[:, None])
         apart = _count_apart(rows, rows.values[a], special)
         return Bins(
             cuts,

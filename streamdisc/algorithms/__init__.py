@@ -17,11 +17,11 @@ from streamdisc.algorithms.caim import CAIM
 from streamdisc.algorithms.chi2 import Chi2, ExtendedChi2, ModifiedChi2
 from streamdisc.algorithms.chimerge import ChiMerge
 from streamdisc.algorithms.dynamic_reducts import DynamicReducts
+from streamdisc.algorithms.finding import find_joint_split, find_split
 from streamdisc.algorithms.md_heuristic import MDHeuristic
 from streamdisc.algorithms.mdlp import MDLP
 from streamdisc.algorithms.midpoints import cuts_between
 from streamdisc.algorithms.quantile import Quantile
-from streamdisc.algorithms.running import find_joint_split, find_split
 from streamdisc.errors import InputError
 
 __all__ = [

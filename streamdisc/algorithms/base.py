@@ -8,6 +8,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from streamdisc.algorithms.groups import CodedTable
 from streamdisc.algorithms.tally import Tally
 from streamdisc.errors import InputError
 from streamdisc.types import Batch, Floats, Ints, Name
@@ -32,7 +33,7 @@ class Limits:
 
     def allow(self, cells: Tally, starts: Ints) -> bool:
         """Whether the bins that `starts` makes respect `max_bins` and `min_bin_share`."""
-        weights = np.diff(cells.merged(starts).weight_before())
+        weights = cells.merged(starts).cell_weights()
         few_enough = self.max_bins is None or len(weights) <= self.max_bins
         return few_enough and bool(weights.min() >= self.least_weight(cells.total))
 
@@ -89,11 +90,11 @@ class TallyAlgorithm(CountAlgorithm):
     """Searches counts without their zeros, so that a million values by many classes fit."""
 
     def split(self, counts: Floats, limits: Limits) -> Split:
-        return self.search(Tally.of(counts), limits)
+        return self.search(Tally.of(counts), limits) if len(counts) else Split.none("no cells")
 
     @abstractmethod
     def search(self, tally: Tally, limits: Limits) -> Split:
-        """Search `tally`."""
+        """Search `tally`, which has at least one cell."""
 
 
 class RowAlgorithm(_Named, ABC):
@@ -103,7 +104,6 @@ class RowAlgorithm(_Named, ABC):
     def split(self, rows: Batch, limits: Limits) -> JointSplit:
         """Search `rows`. Each has a label and a positive weight."""
 
-    @abstractmethod
     def improves(
         self,
         rows: Batch,
@@ -111,6 +111,7 @@ class RowAlgorithm(_Named, ABC):
         new: Mapping[Name, tuple[float, ...]],
     ) -> bool:
         """Whether the `new` cuts serve `rows` materially better than the `old` ones."""
+        return CodedTable.of(rows).prefers(new, old)
 
 
 Algorithm = CountAlgorithm | RowAlgorithm
@@ -119,7 +120,7 @@ Algorithm = CountAlgorithm | RowAlgorithm
 def check_parameter(
     algorithm: Algorithm, name: str, low: float, high: float, whole: bool = False
 ) -> None:
-    """Refuse a parameter that is not a number from `low` to `high`."""
+    """Refuse a parameter that is not a number from `low` to `high`, and make it a plain one."""
     value = getattr(algorithm, name)
     is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
     if not (is_number and low <= value <= high):
@@ -127,3 +128,4 @@ def check_parameter(
             f"{algorithm.name}'s {name} must be a {'whole ' * whole}number "
             f"from {low} to {high}, not {value!r}"
         )
+    object.__setattr__(algorithm, name, int(value) if whole else float(value))

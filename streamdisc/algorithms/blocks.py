@@ -1,7 +1,7 @@
 """The cut of least entropy among very many cells, without looking at most of them.
 
-Running counts are kept only for each *block* of `stride` cells. A block is opened only if a lower
-bound says that the best cut might be in it, so the result is that of a full scan.
+A *block* is the cells between two columns of running counts. It is opened only if a lower bound
+says that the best cut might be in it, so the result is that of a full scan.
 """
 
 from functools import partial
@@ -11,26 +11,10 @@ import numpy as np
 from streamdisc.algorithms import entropy
 from streamdisc.algorithms.base import TIE
 from streamdisc.algorithms.entropy import Allowed
+from streamdisc.algorithms.running import accumulate
 from streamdisc.algorithms.tally import Entries
-from streamdisc.compiled import inlined, kernel
+from streamdisc.compiled import kernel
 from streamdisc.types import Floats
-
-
-def stride_for(cells: int, width: int) -> int:
-    """Bounds pay only on many cells, and running counts must stay small."""
-    return 1 if cells <= 8192 and cells * width <= 1 << 22 else max(64, width // 2)
-
-
-@inlined
-def counts_below(entries: Entries, running: Floats, stride: int, cell: int, out: Floats) -> None:
-    """Write the running counts of any one cell."""
-    offsets, classes, weights = entries
-    block = cell // stride
-    for c in range(len(out)):
-        out[c] = running[c, block]
-    for e in range(offsets[block * stride], offsets[cell]):
-        out[classes[e]] += weights[e]
-        out[-1] += weights[e]
 
 
 @kernel
@@ -62,7 +46,7 @@ def best_cut(
         origin = block * stride
         for c in range(len(counts)):
             counts[c] = running[c, block]
-        entropy.accumulate(entries, origin, np.int64(1), counts, opened)
+        accumulate(entries, origin, np.int64(1), counts, opened)
         return scan(opened, max(first - origin, 0), min(stop - origin, stride))
 
     smallest = scan(running, head + 1, tail + 1)

@@ -1,7 +1,7 @@
 """The Chi2 family's search: ChiMerge at falling significance, while the table stays consistent."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from operator import methodcaller
 
@@ -12,6 +12,7 @@ from streamdisc.algorithms.groups import CodedTable, Column, Groups, Purity
 from streamdisc.algorithms.merging import Criterion, merge
 from streamdisc.algorithms.midpoints import cuts_between
 from streamdisc.algorithms.pearson import threshold
+from streamdisc.algorithms.reducts import leave_one_out
 from streamdisc.algorithms.sorting import count_values
 from streamdisc.algorithms.tally import Tally
 from streamdisc.compiled import parallel_map
@@ -21,8 +22,6 @@ ALPHAS = (0.5, 0.4, 0.3, 0.2, 0.1, 0.05, 0.01, 5e-3, 1e-3, 5e-4, 1e-4, 5e-5, 1e-
 GROWTH = 1.5
 """Past the last of `ALPHAS`, each level multiplies the thresholds by this. The lowest level is the
 first at which they reach the table's weight, which the χ² of two bins cannot exceed."""
-
-_MATERIAL = 0.01
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,7 @@ class Chi2Family(RowAlgorithm):
 
         def unmerged(name: Name) -> _Attribute:
             column = table.numeric[name]
-            bins = count_values(column.codes, table.labels, table.weights, width)[1]
+            bins = count_values(column.codes.astype(float), table.labels, table.weights, width)[1]
             return _Attribute(column, np.arange(1, bins.cells), bins)
 
         raw = parallel_map(unmerged, names)
@@ -127,21 +126,6 @@ class Chi2Family(RowAlgorithm):
             attributes, passed = merged, passed + 1
         return _take_turns(table.nominal_groups, list(attributes), levels[passed:], guard)
 
-    def improves(
-        self,
-        rows: Batch,
-        old: Mapping[Name, tuple[float, ...]],
-        new: Mapping[Name, tuple[float, ...]],
-    ) -> bool:
-        """Whether `new`, which keeps the guard, has under half the cuts or is more consistent.
-
-        Cuts fitted to one sample misplace about a row each in another; twice that is chance.
-        """
-        table = CodedTable.of(rows)
-        before, after = (table.purity(table.groups(cuts)).inconsistency_rate for cuts in (old, new))
-        had, has = (sum(map(len, cuts.values())) for cuts in (old, new))
-        return 2 * has < had or before - after > _MATERIAL + 2 * had / len(rows)
-
 
 def _take_turns(
     fixed: Groups,
@@ -149,27 +133,16 @@ def _take_turns(
     levels: list[Criterion],
     guard: Callable[[Groups], bool],
 ) -> list[_Attribute]:
-    """Lower each attribute's level in turn, until its next step would break the guard.
-
-    The groups on the attributes before and after the one in hand are kept, so that a round takes
-    time in proportion to the attributes and not to their square.
-    """
-    moving = list(range(len(attributes)))
+    """Lower each attribute's level in turn, until its next step would break the guard."""
+    moving = {i: attribute.codes() for i, attribute in enumerate(attributes)}
     for level in levels:
-        after = [fixed]
-        for i in reversed(moving[1:]):
-            after.append(after[-1].refine(attributes[i].codes()))
-        before = fixed
-        for i in moving.copy():
-            merged, rest = attributes[i].at(level), after.pop()
-            if merged is attributes[i] or guard(before.refine(rest.ids, merged.codes())):
-                attributes[i] = merged
-                stops = not len(merged.starts)
+        turns = zip(list(moving), leave_one_out(fixed, list(moving.values())), strict=True)
+        for i, others in turns:
+            merged = attributes[i].at(level)
+            if merged is attributes[i]:
+                continue
+            if guard(others.refine(codes := merged.codes())):
+                attributes[i], moving[i][:] = merged, codes
             else:
-                stops = True
-            codes = attributes[i].codes()
-            before = before.refine(codes)
-            if stops:
-                moving.remove(i)
-                fixed = fixed.refine(codes)
+                fixed = fixed.refine(moving.pop(i))
     return attributes

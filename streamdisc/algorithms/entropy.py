@@ -1,9 +1,8 @@
 """Class entropy, and the cut that leaves the least of it.
 
 *Information* is entropy times weight, in nats: `n log n − Σ n_c log n_c`. What a cut leaves is the
-information of its two sides together. It is worked out for many cuts at once from *running
-counts*: a column for each cut with the weight below it, a row for each class, and a last row for
-all classes.
+information of its two sides together. It is worked out for many cuts at once, from
+running counts.
 """
 
 import math
@@ -13,7 +12,6 @@ from typing import TypeAlias
 import numpy as np
 
 from streamdisc.algorithms.base import TIE
-from streamdisc.algorithms.tally import Entries
 from streamdisc.compiled import inlined, kernel
 from streamdisc.types import Floats
 
@@ -46,22 +44,6 @@ def summarise(counts: Floats) -> tuple[float, int, float]:
         if count > 0:
             weight, present, terms = weight + count, present + 1, terms + count * math.log(count)
     return weight, present, weight * math.log(weight) - terms if present > 1 else 0.0
-
-
-@kernel
-def accumulate(entries: Entries, first: int, stride: int, counts: Floats, running: Floats) -> None:
-    """Fill `running` for every `stride`-th cell from `first`, below which lie `counts`."""
-    offsets, classes, weights = entries
-    cells, total = len(offsets) - 1, counts[-1]
-    start, last = np.uint64(offsets[first]), np.uint64(len(counts) - 1)
-    for column in range(running.shape[1]):
-        stop = np.uint64(offsets[np.uint64(min(first + column * stride, cells))])
-        for e in range(start, stop):
-            counts[np.uint32(classes[e])] += weights[e]
-            total += weights[e]
-        for c in range(last):
-            running[c, column] = counts[c]
-        running[last, column], start = total, stop
 
 
 @kernel
@@ -102,7 +84,7 @@ def add_sides(
         left[at + i] = total
         # Positive floats are ordered as their bits are, and integers compare in vector code.
         smallest = min(smallest, np.float64(total).view(np.int64))
-    return np.int64(max(smallest, 0)).view(np.float64)
+    return max(np.int64(smallest).view(np.float64), 0.0)
 
 
 @inlined

@@ -3,11 +3,6 @@
 Each of their scores rises and falls with a *statistic* of the table over a *penalty* for its number
 of bins. The statistic is a sum over bins, so a cut changes only its own bin's term: the search
 keeps each bin's best cut in a queue, and a step reads only the bin that it splits.
-
-    dominance = Σ_bins max_c(n_c)² / n
-    χ²        = N · (Σ_classes Σ_bins (n_c² / n) / N_c − 1)
-
-Both are written below as `Σ_c scales[c] · terms[c]`, with `terms` summed over bins.
 """
 
 from abc import abstractmethod
@@ -16,8 +11,10 @@ from typing import ClassVar
 import numpy as np
 
 from streamdisc.algorithms import tournament
-from streamdisc.algorithms.base import TIE, Limits, Split, TallyAlgorithm
+from streamdisc.algorithms.base import Limits, Split, TallyAlgorithm
 from streamdisc.algorithms.pearson import SMOOTHING
+from streamdisc.algorithms.running import counts_below, running_counts, stride_for
+from streamdisc.algorithms.statistics import cut_by_chi_square, cut_by_dominance, margin
 from streamdisc.algorithms.tally import Entries, Tally
 from streamdisc.compiled import kernel
 from streamdisc.types import Codes, Floats, Ints
@@ -41,7 +38,8 @@ class GreedyAlgorithm(TallyAlgorithm):
 
     def search(self, tally: Tally, limits: Limits) -> Split:
         penalties = self.penalty(np.arange(min(limits.max_bins or tally.cells, tally.cells) + 1.0))
-        starts = _search(*tally, self.uses_chi_square, penalties, limits.least_weight(tally.total))
+        stride, least = stride_for(tally.cells, len(tally.totals)), limits.least_weight(tally.total)
+        starts = _search(*tally, stride, self.uses_chi_square, penalties, least)
         starts.sort()
         return Split(starts)
 
@@ -63,140 +61,89 @@ def _search(
     classes: Codes,
     weights: Floats,
     totals: Floats,
+    stride: int,
     chi: bool,
     penalties: Floats,
     least: float,
 ) -> Ints:
-    """The cells that start bins, in the order found. A bin goes by the cell it starts with."""
+    """The cells that start bins, in the order found. A bin goes by the cell it starts with.
+
+    The statistic is held as `Σ_c scales[c] · terms[c]`, with `terms` summed over the bins.
+    """
     entries: Entries = (offsets, classes, weights)
-    cells, width, seen, total = len(offsets) - 1, len(totals), 0, 0.0
+    cells, width, seen = len(offsets) - 1, len(totals), 0
     for weight in totals:
-        seen, total = seen + (weight > 0), total + weight
-    smoothing, baseline = (SMOOTHING, 1.0) if chi else (0.0, 0.0)
-    padding = seen * smoothing
-    terms, scales, counts, sums = np.zeros(width), np.ones(width), np.empty(width), np.empty(cells)
-    ends = np.empty(cells, np.int64)
+        seen += weight > 0
+    running, total = running_counts(entries, width, stride), totals.sum()
+    terms, scales = np.zeros(width), np.ones(width)
+    counts, scratch, gains = np.empty(width + 1), np.empty(width + 1), np.empty(cells)
+    ends, reaches = np.empty(cells, np.int64), np.empty(cells)
     cuts, searched_at = np.empty_like(ends), np.empty_like(ends)
     queue = tournament.build(np.full(cells, np.inf))
 
-    def rescale(bins: int) -> float:
-        """Set `scales` for a table of so many bins, and weigh `terms` by them."""
-        result = -baseline
+    def count(first: int, end: int) -> None:
+        counts_below(entries, running, stride, end, counts)
+        counts_below(entries, running, stride, first, scratch)
+        for c in range(width + 1):
+            counts[c] -= scratch[c]
+
+    def add_bin(first: int, end: int, sign: float) -> None:
+        count(first, end)
+        if chi:
+            for c in range(width):
+                terms[c] += sign * (counts[c] + SMOOTHING) ** 2 / (counts[-1] + seen * SMOOTHING)
+        elif counts[-1]:
+            terms[0] += sign * counts[:-1].max() ** 2 / counts[-1]
+
+    def statistic_for(bins: int) -> float:
+        """Dominance, or χ² per unit of weight, which also sets `scales` for so many bins."""
+        if not chi:
+            return terms[0]
+        result = -1.0
         for c in range(width):
-            if chi:
-                scales[c] = 1 / (totals[c] + bins * smoothing) if totals[c] > 0 else 0.0
+            scales[c] = 1 / (totals[c] + bins * SMOOTHING) if totals[c] > 0 else 0.0
             result += scales[c] * terms[c]
         return result
 
-    def factor(bins: int) -> float:
-        return (total + bins * padding if chi else 1.0) / penalties[bins]
+    def score_for(bins: int) -> float:
+        return statistic_for(bins) * (1 + chi * bins * seen * SMOOTHING / total) / penalties[bins]
 
     starts, bins = np.empty(len(penalties), np.int64), 1
-    starts[0], ends[0], searched_at[0] = 0, cells, 0
-    _add_terms(entries, starts[0], cells, chi, padding, 1.0, counts, terms)
-    score = rescale(bins) * factor(bins)
+    ends[0], searched_at[0], reaches[0] = cells, 0, np.inf
+    add_bin(0, cells, 1.0)
+    score = score_for(bins)
     tournament.update(queue, 0, -np.inf)
     while bins + 1 < len(penalties):
         # Smoothing shrinks `scales` a little with each bin, so a gain found at an earlier step is
         # only an upper bound. A bin that reaches the front with one is searched again.
-        statistic = rescale(bins + 1)
+        statistic = statistic_for(bins + 1)
         while queue[1] < np.inf:
-            margin = _margin(statistic - queue[1]) if queue[1] > -np.inf else 0.0
-            first = tournament.first_at_most(queue, queue[1] + margin)
+            slack = margin(statistic - queue[1]) if queue[1] > -np.inf else 0.0
+            first = tournament.first_at_most(queue, queue[1] + slack)
             if searched_at[first] == bins:
                 break
-            cuts[first], gain = _best_cut(
-                entries, first, ends[first], chi, padding, least, statistic, scales, counts, sums
-            )
+            span = (first, ends[first])
+            if chi:
+                count(first, ends[first])
+                cuts[first], gain, reaches[first] = cut_by_chi_square(
+                    entries, span, least, statistic, scratch, gains, counts, scales, reaches[first]
+                )
+            else:
+                cuts[first], gain = cut_by_dominance(
+                    entries, span, least, statistic, scratch, gains
+                )
             searched_at[first] = bins
-            tournament.update(queue, first, -gain)
+            tournament.update(queue, first, -gain if np.isfinite(gain) else np.inf)
         else:
             break
         cut, end = cuts[first], ends[first]
         for start, stop, sign in ((first, end, -1.0), (first, cut, 1.0), (cut, end, 1.0)):
-            _add_terms(entries, start, stop, chi, padding, sign, counts, terms)
-        new_score = rescale(bins + 1) * factor(bins + 1)
-        if bins >= seen and not new_score > score + _margin(abs(score)):
+            add_bin(start, stop, sign)
+        previous, score = score, score_for(bins + 1)
+        if bins >= seen and not score > previous + margin(previous):
             break
-        starts[bins], score, bins = cut, new_score, bins + 1
+        starts[bins], bins = cut, bins + 1
         for start, stop in ((first, cut), (cut, end)):
-            ends[start], searched_at[start] = stop, 0
+            ends[start], searched_at[start], reaches[start] = stop, 0, reaches[first]
             tournament.update(queue, start, -np.inf if stop - start > 1 else np.inf)
     return starts[1:bins]
-
-
-@kernel
-def _margin(statistic: float) -> float:
-    """How far apart two gains may be and still tie. χ² is a difference of numbers near one."""
-    return TIE * max(statistic, 0.0) + 1e-14
-
-
-@kernel
-def _add_terms(
-    entries: Entries,
-    first: int,
-    end: int,
-    chi: bool,
-    padding: float,
-    sign: float,
-    counts: Floats,
-    terms: Floats,
-) -> None:
-    """Add one bin's share to `terms`, or take it away."""
-    offsets, classes, weights = entries
-    counts[:] = SMOOTHING if chi else 0.0
-    weight, largest = padding, 0.0
-    for e in range(np.uint64(offsets[first]), np.uint64(offsets[end])):
-        counts[np.uint32(classes[e])] += weights[e]
-        weight += weights[e]
-    for c in range(len(counts)):
-        largest = max(largest, counts[c])
-        if chi:
-            terms[c] += sign * counts[c] ** 2 / weight
-    if not chi:
-        terms[0] += sign * largest**2 / weight
-
-
-@kernel
-def _best_cut(
-    entries: Entries,
-    first: int,
-    end: int,
-    chi: bool,
-    padding: float,
-    least: float,
-    statistic: float,
-    scales: Floats,
-    counts: Floats,
-    sums: Floats,
-) -> tuple[int, float]:
-    """The cut of one bin that adds most to `statistic`, and how much: -inf if none is allowed."""
-    offsets, classes, weights = entries
-    whole, best = 0.0, -np.inf
-    for upward in (True, False):  # the term of the side below each cut, then of the side above
-        weight = squares = 0.0
-        for c in range(len(counts)):
-            counts[c] = SMOOTHING if chi else 0.0
-            squares += scales[c] * counts[c] ** 2
-        for step in range(end - first):
-            cell = first + step if upward else end - 1 - step
-            at = np.uint64(cell)
-            for e in range(np.uint64(offsets[at]), np.uint64(offsets[np.uint64(cell + 1)])):
-                own = np.uint32(classes[e])
-                before, after = counts[own], counts[own] + weights[e]
-                counts[own], weight = after, weight + weights[e]
-                if chi:
-                    squares += scales[own] * weights[e] * (before + after)
-                else:
-                    squares = max(squares, after * after)
-            whole = squares / (weight + padding)
-            term = whole if weight >= least else -np.inf
-            if upward:
-                sums[at] = term
-            elif cell > first:
-                sums[np.uint64(cell - 1)] += term
-                best = max(best, sums[np.uint64(cell - 1)])
-    cut, enough = first + 1, best - _margin(statistic + best - whole)
-    while cut + 1 < end and sums[np.uint64(cut - 1)] < enough:
-        cut += 1
-    return cut, best - whole if np.isfinite(best - whole) else -np.inf

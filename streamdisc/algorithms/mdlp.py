@@ -8,6 +8,7 @@ import numpy as np
 
 from streamdisc.algorithms import blocks, entropy
 from streamdisc.algorithms.base import TIE, Limits, Split, TallyAlgorithm
+from streamdisc.algorithms.running import counts_below, running_counts, stride_for
 from streamdisc.algorithms.tally import Entries, Tally
 from streamdisc.compiled import kernel
 from streamdisc.types import Codes, Floats, Ints
@@ -30,7 +31,7 @@ class MDLP(TallyAlgorithm):
 
     def search(self, tally: Tally, limits: Limits) -> Split:
         cells, total = tally.cells, tally.total
-        stride = blocks.stride_for(cells, len(tally.totals))
+        stride = stride_for(cells, len(tally.totals))
         most, least = min(limits.max_bins or cells, cells), limits.least_weight(total)
         starts, gain, cost = _partition(*tally, stride, most, least)
         if len(starts):
@@ -83,8 +84,7 @@ def _partition(
     """The cells that start bins, unsorted, and the gain and cost of the last split tried."""
     entries: Entries = (offsets, classes, weights)
     cells, width = len(offsets) - 1, len(totals)
-    running = np.empty((width + 1, cells // stride + 1))
-    entropy.accumulate(entries, np.int64(0), stride, np.zeros(width + 1), running)
+    running = running_counts(entries, width, stride)
     low, middle, high = np.empty(width + 1), np.empty(width + 1), np.empty(width + 1)
     below, above, whole = np.empty(width), np.empty(width), np.empty(width)
     size = running.shape[1]
@@ -97,8 +97,8 @@ def _partition(
     while found + 1 < most:
         while untried:
             first, end, new_low, new_high = untried.pop()
-            blocks.counts_below(entries, running, stride, first, low)
-            blocks.counts_below(entries, running, stride, end, high)
+            counts_below(entries, running, stride, first, low)
+            counts_below(entries, running, stride, end, high)
             present = 0
             for c in range(width):
                 whole[c] = high[c] - low[c]
@@ -119,7 +119,7 @@ def _partition(
                 cut, smallest = blocks.best_cut(
                     entries, running, stride, first + 1, end, low, high, allowed
                 )
-            blocks.counts_below(entries, running, stride, cut, middle)
+            counts_below(entries, running, stride, cut, middle)
             for c in range(width):
                 below[c], above[c] = middle[c] - low[c], high[c] - middle[c]
             gain, cost = gain_and_cost(below, above, whole)

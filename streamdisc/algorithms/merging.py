@@ -1,6 +1,6 @@
 """The bottom-up search that ChiMerge and the Chi2 family share."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from streamdisc.algorithms.pearson import SMOOTHING
 from streamdisc.algorithms.tally import Tally
 from streamdisc.compiled import inlined, kernel
 from streamdisc.types import Codes, Floats, Ints
+
+_Bin: TypeAlias = int | np.uint32
 
 
 class Criterion(NamedTuple):
@@ -74,10 +76,10 @@ def _merge(
     lower, upper = np.empty_like(stops), np.empty_like(stops)
     totals, keys, spread = np.zeros(cells), np.empty(cells - 1), np.zeros(width)
 
-    def entries(of: int) -> range:
+    def entries(of: _Bin) -> range:
         return range(np.uint64(offsets[of]), np.uint64(stops[of]))
 
-    def key(a: int, b: int) -> float:
+    def key(a: _Bin, b: _Bin) -> float:
         """χ² is taken in a form that is exactly zero for bins with equal counts."""
         in_a, in_b, present, terms = totals[a], totals[b], 0, 0.0
         for e in entries(a):
@@ -122,7 +124,7 @@ def _merge(
         upper[a], lower[upper[b]], bins = upper[b], a, bins - 1
         if upper[a] < cells:
             tournament.update(queue, b, np.inf)
-        tournament.update(queue, a, key(a, upper[a]) if upper[a] < cells else np.inf)
+        tournament.update(queue, int(a), key(a, upper[a]) if upper[a] < cells else np.inf)
         if a:
             tournament.update(queue, lower[a], key(lower[a], a))
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from streamdisc.algorithms.base import TIE, Limits, Split, TallyAlgorithm
 from streamdisc.algorithms.tally import Tally
+from streamdisc.compiled import kernel
 from streamdisc.types import Floats, Ints
 
 DEFAULT_BINS = 10
@@ -30,12 +31,14 @@ class Quantile(TallyAlgorithm):
     def search(self, tally: Tally, limits: Limits) -> Split:
         before = tally.weight_before()
         bins = limits.max_bins or max(DEFAULT_BINS, limits.min_bins or 0)
-        return Split(np.array(_divide(before, bins, limits.least_weight(before[-1])), np.int64))
+        return Split(_divide(before, bins, limits.least_weight(before[-1])))
 
     def score(self, table: Floats) -> float:
         """The effective number of bins, `1 / Σ share²`. It falls 1% when they are 10% uneven."""
-        weights = table.sum(axis=1)
-        return float(weights.sum() ** 2 / (weights @ weights)) if weights.any() else 0.0
+        if not table.any():
+            return 0.0
+        shares = table.sum(axis=1) / table.sum()
+        return float(1 / (shares @ shares))
 
 
 def fill(before: Floats, starts: Ints, limits: Limits) -> Ints:
@@ -55,25 +58,31 @@ def fill(before: Floats, starts: Ints, limits: Limits) -> Ints:
     while heaviest and (lacking := wanted - 1 - len(found)) > 0:
         weight, first, end = heapq.heappop(heaviest)
         parts = min(max(round(-weight / before[-1] * wanted), 2), lacking + 1)
-        if cuts := [first + cut for cut in _divide(before[first : end + 1], parts, least)]:
+        if cuts := (first + _divide(before[first : end + 1], parts, least)).tolist():
             found += cuts
-            offer([first, *cuts, end])
+            if len(cuts) < lacking:
+                offer([first, *cuts, end])
     return np.array(sorted(found), np.int64)
 
 
-def _divide(before: Floats, parts: int, least: float) -> list[int]:
+@kernel
+def _divide(before: Floats, parts: int, least: float) -> Ints:
     """Cut a run of cells into at most `parts` of nearly equal weight, none lighter than `least`."""
-    low, high = before[0], before[-1]
-    first = max(int(before.searchsorted(low + least)), 1)
-    last = min(int(before.searchsorted(high - least, "right")), len(before) - 1) - 1
-    if first > last:
-        return []
-    parts = min(parts, int((high - low) / least) if least else parts)
-    targets = low + (high - low) / parts * np.arange(1, parts)
-    above = before.searchsorted(targets).clip(1, len(before) - 1)
-    below_is_nearer = targets - before[above - 1] <= (before[above] - targets) * (1 + TIE)
-    cuts: list[int] = []
-    for cut in dict.fromkeys((above - below_is_nearer).clip(first, last).tolist()):
-        if not cuts or before[cut] - before[cuts[-1]] >= least:
-            cuts.append(cut)
-    return cuts
+    low, high, cells = before[0], before[-1], len(before) - 1
+    if least * parts > high - low:
+        parts = int((high - low) / least)
+    first, last = 1, cells - 1
+    while first < cells and before[first] - low < least:
+        first += 1
+    while last > 0 and high - before[last] < least:
+        last -= 1
+    cuts, found = np.empty(min(parts, cells), np.int64), 0
+    cut, previous = first, 0
+    for part in range(1, parts if first <= last else 0):
+        target = low + (high - low) / parts * part
+        while cut < last and target - before[cut] > (before[cut + 1] - target) * (1 + TIE):
+            cut += 1
+        if cut > previous and before[cut] - before[previous] >= least:
+            cuts[found] = previous = cut
+            found += 1
+    return cuts[:found]

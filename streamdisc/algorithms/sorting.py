@@ -22,7 +22,8 @@ def count_values(
     values, rows = _sort(values + 0.0)  # a contiguous copy, in which -0.0 is 0.0
     offsets = np.empty(len(values) + 1, np.int64)
     cells = _keep_distinct(values, offsets)
-    labels, weights = labels.take(rows, mode="clip"), weights.take(rows, mode="clip")
+    labels = labels.take(rows, mode="clip")
+    weights = np.ones(len(rows)) if (weights == 1).all() else weights.take(rows, mode="clip")
     return values[:cells], Tally.of_rows(offsets[: cells + 1], labels, weights, classes)
 
 

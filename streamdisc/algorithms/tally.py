@@ -59,9 +59,16 @@ class Tally(NamedTuple):
         offsets = self.offsets[np.concatenate(([0], starts, [self.cells]))]
         return Tally(*_combine(offsets, self.classes, self.weights, len(self.totals)), self.totals)
 
+    def cell_weights(self) -> Floats:
+        """The weight of each cell, over all classes."""
+        one_each = len(self.weights) == self.cells
+        return self.weights if one_each else _cell_weights(self.offsets, self.weights)
+
     def weight_before(self) -> Floats:
         """The weight below each cell, and last the whole weight."""
-        return _weight_before(self.offsets, self.weights)
+        before = np.zeros(self.cells + 1)
+        self.cell_weights().cumsum(out=before[1:])
+        return before
 
     def table(self) -> Floats:
         """A row for each cell and a column for each class."""
@@ -75,7 +82,7 @@ def _drop_zeros(counts: Floats) -> tuple[Ints, Codes, Floats, Floats]:
     cells, width = counts.shape
     room = 1
     for count in counts.ravel():
-        room += count > 0
+        room += int(count > 0)
     offsets, totals = np.empty(cells + 1, np.int64), np.zeros(width)
     classes, weights = np.empty(room, np.int32), np.empty(room)
     size = np.uint64(0)
@@ -117,10 +124,9 @@ def _class_totals(classes: Codes, weights: Floats, width: int) -> Floats:
 
 
 @kernel
-def _weight_before(offsets: Ints, weights: Floats) -> Floats:
-    before, total = np.zeros(len(offsets)), 0.0
-    for cell in range(1, len(offsets)):
-        for e in range(np.uint64(offsets[cell - 1]), np.uint64(offsets[cell])):
-            total += weights[e]
-        before[cell] = total
-    return before
+def _cell_weights(offsets: Ints, weights: Floats) -> Floats:
+    totals = np.zeros(len(offsets) - 1)
+    for cell in range(len(totals)):
+        for e in range(np.uint64(offsets[cell]), np.uint64(offsets[cell + 1])):
+            totals[cell] += weights[e]
+    return totals

@@ -17,7 +17,7 @@ from sklearn.datasets import load_iris, load_wine
 
 import streamdisc as sd
 from streamdisc import exact
-from streamdisc.algorithms import ALGORITHMS, ChiMerge, CountAlgorithm, Split, blocks, running
+from streamdisc.algorithms import ALGORITHMS, ChiMerge, CountAlgorithm, Split, finding, mdlp
 from streamdisc.errors import LimitError
 
 # The inner cuts of each column, from the R package discretization 1.0-1.1.
@@ -171,7 +171,7 @@ def test_refusals(arguments, message):
 
 
 def test_tables_of_counts_past_the_limit_are_refused(monkeypatch):
-    monkeypatch.setattr(running, "MAX_TABLE_SIZE", 10)
+    monkeypatch.setattr(finding, "MAX_TABLE_SIZE", 10)
     monkeypatch.setattr(exact, "MAX_TABLE_SIZE", 10)
     with pytest.raises(LimitError, match="10 values by 2 classes"):
         cuts_of(range(10), [0, 1] * 5, algorithm=Halves())
@@ -186,7 +186,7 @@ def test_a_large_table_gets_the_cuts_of_a_full_scan(classes, monkeypatch):
     X = rng.normal(size=(30_000, 3)) + y[:, None] * [0, 0.2, 3]
     cuts = sd.fit(X, y, w=w).cuts
     assert cuts[1] and cuts[2]
-    monkeypatch.setattr(blocks, "stride_for", lambda cells, width: 1)
+    monkeypatch.setattr(mdlp, "stride_for", lambda cells, width: 1)
     assert sd.fit(X, y, w=w).cuts == cuts
 
 

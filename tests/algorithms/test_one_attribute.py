@@ -7,7 +7,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from streamdisc.algorithms import MDLP, ChiMerge, Limits, Quantile, blocks, find_split, resolve
+from streamdisc.algorithms import (
+    MDLP,
+    ChiMerge,
+    Limits,
+    Quantile,
+    find_split,
+    greedy,
+    mdlp,
+    resolve,
+)
 from streamdisc.algorithms.entropy import log
 from tests.algorithms import model
 
@@ -50,13 +59,23 @@ def test_ties_go_to_the_lowest_cut(name, max_bins):
     assert starts(name, stripes, Limits(max_bins)) == getattr(model, name)(stripes, max_bins)
 
 
-@pytest.mark.parametrize("stride", [2, 3, 16])
-@given(tables(most_cells=300), some_limits)
-def test_skipping_blocks_changes_nothing(stride, counts, limits):
-    scanned = starts("mdlp", counts, limits)
+@pytest.mark.parametrize("name", ["mdlp", "caim", "cacc"])
+@given(tables(most_cells=300), some_limits, st.sampled_from([2, 3, 16]))
+def test_sparser_running_counts_change_nothing(name, counts, limits, stride):
+    scanned = starts(name, counts, limits)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(blocks, "stride_for", lambda cells, width: stride)
-        assert starts("mdlp", counts, limits) == scanned
+        for module in (mdlp, greedy):
+            patch.setattr(module, "stride_for", lambda cells, width: stride)
+        assert starts(name, counts, limits) == scanned
+
+
+@pytest.mark.parametrize("name", ["cacc", "ameva"])
+@pytest.mark.parametrize("classes", [2, 3])
+def test_classes_that_take_turns_where_sweeps_stop_early(name, classes):
+    counts = np.eye(classes)[np.arange(70) % classes]
+    counts[45, 0] += 2
+    for max_bins in (None, 7, 30):
+        assert starts(name, counts, Limits(max_bins)) == getattr(model, name)(counts, max_bins)
 
 
 @pytest.mark.parametrize("name", ALL)

@@ -46,9 +46,6 @@ class FixedJoint(RowAlgorithm):
     def split(self, rows, limits):
         return self.answer
 
-    def improves(self, rows, old, new):
-        return True
-
 
 @pytest.mark.parametrize(
     ("algorithm", "parameters", "message"),
