@@ -30,6 +30,7 @@ class CutSearch:
     def __init__(self, rows: Batch, limits: Limits) -> None:
         self.table = CodedTable.of(rows)
         self.ranks = [column.codes for column in self.table.numeric.values()]
+        self.raw = self.table.groups()
         self._limits = limits
         self._orders = parallel_map(lambda ranks: np.argsort(ranks).astype(np.int32), self.ranks)
         self._weight_below = np.empty((len(self.ranks), len(rows) + 1))
@@ -56,22 +57,24 @@ class CutSearch:
         return [np.flatnonzero(starts) for starts in taken]
 
     def result(self, starts: list[Ints], **measures: float) -> JointSplit:
-        """The cuts of a search in the attributes' own units, with the reason where there are none."""
+        """The cuts of a search in the attributes' own units, or the reason for none."""
         table = self.table
         cuts = {
             name: cuts_between(column.levels[above - 1], column.levels[above])
             for (name, column), above in zip(table.numeric.items(), starts, strict=True)
         }
         groups = table.groups(cuts)
-        separated = table.separated(groups)
+        separated, separable = table.separated(groups), table.separated(self.raw)
         why = {
             name: "no cut within max_bins and min_bin_share separates any more rows"
-            if separated < 1 and table.separated(groups.refine(column.codes)) > separated
+            if separated < separable and table.separated(groups.refine(column.codes)) > separated
             else "selected out: it separates no rows of different classes that the rest do not"
             for name, column in table.numeric.items()
             if not cuts[name]
         }
-        return JointSplit(cuts, why, {"separated": separated, **measures})
+        return JointSplit(
+            cuts, why, {"separated": separated / separable if separable else 1.0, **measures}
+        )
 
 
 @kernel
@@ -104,7 +107,7 @@ def _take_cuts(
             kept, gap, start, pairs = _best_cut(rows, first, last, leaders, classes)
             middle, end = begin + gap, begin + kept
             if start and kept < 4 * gap < 3 * kept and not share:
-                # Otherwise a copy of an attribute, which never wins a cut, is measured whole forever.
+                # Or a copy of an attribute, which never wins a cut, would always be measured whole.
                 heapq.heappush(heap, (-pairs, attribute, begin, middle, low, high, 0, -1))
                 heapq.heappush(heap, (-pairs, attribute, middle, end, low, high, 0, -1))
             elif start:

@@ -49,7 +49,6 @@ class DynamicReducts(MDHeuristic):
     def split(self, rows: Batch, limits: Limits) -> JointSplit:
         search = CutSearch(rows, limits)
         subtables = Subtables(search.table, self.subtables, self.seed)
-        raw = search.table.groups()
 
         def find(turn: int) -> _Reduct:
             leading = subtables.rows(turn - 1) if turn else True
@@ -61,7 +60,7 @@ class DynamicReducts(MDHeuristic):
                 for i, others in enumerate(leave_one_out(search.table.nominal_groups, bins))
             ]
             groups = search.table.nominal_groups.refine(*bins)
-            failing = int(subtables.needing(groups, raw.ids))
+            failing = int(subtables.needing(groups, search.raw.ids))
             stability = subtables.stability(
                 np.concatenate([np.empty(0, np.uint64), *needing]), failing
             )

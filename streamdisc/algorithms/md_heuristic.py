@@ -18,7 +18,8 @@ class MDHeuristic(RowAlgorithm):
     different classes. Repeat until no cut separates any. An attribute that reaches `max_bins`
     drops out, and the others go on.
 
-    The result's measure `separated` is the share of such pairs that the cuts separate.
+    The result's measure `separated` is the share that the cuts separate of the pairs that the raw
+    values do. Only limits keep it below 1.
     """
 
     name: ClassVar[str] = "md_heuristic"

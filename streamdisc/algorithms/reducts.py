@@ -36,20 +36,22 @@ class Stability(NamedTuple):
 class Subtables:
     """Random subtables of a table, which hold in turn about 90, 80, 70, 60 and 50% of its rows.
 
-    Rows that agree on all attributes are drawn together, so neither the order of the rows nor
-    writing a weight as repeats changes the draw.
+    Identical rows are drawn as one, with the chance that any of their repeats would be. So neither
+    the order of the rows nor writing a weight as repeats changes the draw.
     """
 
     def __init__(self, table: CodedTable, count: int, seed: int) -> None:
         self.table, self.count = table, count
         random = np.random.default_rng(seed)
-        keys = np.zeros(len(table), np.uint64)
+        keys = table.labels.astype(np.uint64)
         for column in (*table.nominal.values(), *table.numeric.values()):
             keys += column.codes.astype(np.uint64) * random.integers(2**64, dtype=np.uint64)
         distinct, positions = np.unique(keys, return_inverse=True)
         members = np.full(len(distinct), WHOLE)
+        repeats = np.bincount(positions, table.weights).clip(min=1)
+        chances = [1 - (1 - share) ** repeats for share in _SHARES[:count]]
         for i in range(count):
-            drawn = random.random(len(distinct), np.float32) < _SHARES[i % len(_SHARES)]
+            drawn = random.random(len(distinct), np.float32) < chances[i % len(_SHARES)]
             members |= drawn * np.uint64(2 << i)
         self.members: Bits = members[positions]
 

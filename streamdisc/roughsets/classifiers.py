@@ -44,7 +44,9 @@ class _RuleClassifier(base.Classifier):
         self.sample_size = whole_number("sample_size", sample_size, 1, MAX_GROUPS)
         self.every = None if every is None else whole_number("every", every, 1)
         self.forgetting, self.seed = forgetting, seed
-        keeping = Settings(forgetting=forgetting, nominal=nominal, sample_size=sample_size, seed=seed)
+        keeping = Settings(
+            forgetting=forgetting, nominal=nominal, sample_size=sample_size, seed=seed
+        )
         self.nominal = list(keeping.nominal) if keeping.nominal else None
 
         self._buffer = RowBuffer(Engine(keeping, publish=False))
@@ -106,8 +108,13 @@ class _RuleClassifier(base.Classifier):
             values=sample.values[order],
             nominal={name: sample.nominal[name] for name in sorted(sample.nominal, key=repr)},
         )
-        table = DecisionTable(sample, cuts=fit_batch(sample, self._fitting), per_class=self.per_class)
+        table = DecisionTable(
+            sample, cuts=fit_batch(sample, self._fitting), per_class=self.per_class
+        )
         self.table, self.rules = table, self._induce(table)
+        if type(self).predict_one is _RuleClassifier.predict_one:
+            # Passing the call on would add a sixth to its time.
+            self.__dict__["predict_one"] = self.rules.predict_one
 
     def predict_proba_one(self, x: Mapping[Any, Any], **kwargs: Any) -> dict[Any, float]:
         return self.rules.predict_proba_one(x)
@@ -207,7 +214,18 @@ class DynamicReductClassifier(_RuleClassifier):
         seed: int = 0,
     ) -> None:
         super().__init__(
-            algorithm, max_bins, sample_size, forgetting, every, cover=cover, min_bins=min_bins, min_bin_share=min_bin_share, nominal=nominal, per_class=per_class, seed=seed)
+            algorithm,
+            max_bins,
+            sample_size,
+            forgetting,
+            every,
+            cover=cover,
+            min_bins=min_bins,
+            min_bin_share=min_bin_share,
+            nominal=nominal,
+            per_class=per_class,
+            seed=seed,
+        )
         self.reducts = whole_number("reducts", reducts, 1, 32)
 
     def _induce(self, table: DecisionTable) -> RuleSet:

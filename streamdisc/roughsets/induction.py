@@ -49,7 +49,9 @@ def induce(
             "use a sample, or fewer bins"
         )
     rows = groups.first_rows
-    codes = np.array([column[rows] for column in columns], np.int32).reshape(len(columns), len(rows))
+    codes = np.array([column[rows] for column in columns], np.int32).reshape(
+        len(columns), len(rows)
+    )
     tops = np.array([attribute.width - 1 for attribute in attributes], np.int32)
     ordered = np.array([attribute.cuts is not None for attribute in attributes], np.bool_)
     weakest_first = np.argsort([information(table, column) for column in columns], kind="stable")

@@ -82,11 +82,14 @@ class DecisionTable:
         special: Mapping[Name, tuple[float, ...]] = {}
         if isinstance(cuts, Version):
             special = {name: bins.special for name, bins in cuts.bins.items()}
-            cuts = {name: found for name, found in cuts.cuts.items() if name not in rows.nominal}
-        else:
-            _check_known(cuts or (), (*rows.names, *rows.nominal))
+            cuts = {
+                name: cuts.bins[name].cuts
+                for name in rows.names
+                if name in cuts.bins and name not in (nominal or ())
+            }
         settings = Settings(cuts=cuts, nominal=nominal)  # type: ignore[arg-type]
-        _check_known(settings.nominal or (), (*rows.names, *rows.nominal))
+        known = (*rows.names, *rows.nominal)
+        _check_known((*(settings.cuts or ()), *(settings.nominal or ())), known)
         self._positions = np.flatnonzero((rows.labels >= 0) & (rows.weights > 0))
         rows = Schema().conform(rows[self._positions], settings)
         rows = without_special(rows, tuple(special.get(name, ()) for name in rows.names))
@@ -184,7 +187,7 @@ class DecisionTable:
     def dynamic_reducts(
         self, tries: int | None = 32, seed: int = 0, subtables: int = 50
     ) -> list[DynamicReduct]:
-        """Relative reducts, with the share of random subtables that keep each, most stable first."""
+        """Relative reducts, most stable first: by the share of random subtables that keep each."""
         subtables = whole_number("subtables", subtables, 1, MAX_SUBTABLES)
         found = self.relative_reducts(tries, seed)
         return by_stability(found, Subtables(self._table, subtables, seed))
@@ -217,7 +220,9 @@ class DecisionTable:
         return [a for name, a in self._attributes.items() if names is None or name in names]
 
     def _groups(self, names: Names) -> Groups:
-        return Groups.of(len(self), (self._table.nominal[a.name].codes for a in self._select(names)))
+        return Groups.of(
+            len(self), (self._table.nominal[a.name].codes for a in self._select(names))
+        )
 
     def _of_class(self, label: Label) -> NDArray[np.bool_]:
         if label not in self.classes:
