@@ -121,6 +121,25 @@ class Settings:
     def special_of(self, name: Name) -> tuple[float, ...]:
         return (self.special or {}).get(name, ())
 
+    def check_same_summary(self, other: "Settings", verb: str) -> None:
+        """Refuse settings under which the same rows would give another summary."""
+        for name in (
+            "capacity",
+            "forgetting",
+            "attributes",
+            "nominal",
+            "special",
+            "rows_to_sample",
+        ):
+            ours, theirs = getattr(self, name), getattr(other, name)
+            if ours != theirs and not (
+                isinstance(ours, tuple) and isinstance(theirs, tuple) and set(ours) == set(theirs)
+            ):
+                setting = "the size of the row sample" if name == "rows_to_sample" else name
+                raise InputError(
+                    f"cannot {verb} other settings: {setting} is {ours!r} here and {theirs!r} there"
+                )
+
     def describe(self) -> dict[str, str]:
         """The algorithm, the forgetting and whatever else is not the default, as text."""
         return {

@@ -57,3 +57,12 @@ class Batch:
             self.labels[rows],
             self.weights[rows],
         )
+
+    def with_weights(self, weights: Floats) -> "Batch":
+        return Batch(self.names, self.values, self.nominal, self.classes, self.labels, weights)
+
+    def copy(self) -> "Batch":
+        """The same rows in arrays of their own."""
+        nominal = {name: column.copy() for name, column in self.nominal.items()}
+        values, labels, weights = self.values.copy(), self.labels.copy(), self.weights.copy()
+        return Batch(self.names, values, nominal, self.classes, labels, weights)

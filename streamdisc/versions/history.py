@@ -29,6 +29,7 @@ class History(Sequence[Version]):
         self._by_number = {version.number: version for version in versions}
         self._by_time = SortedKeyList(self._by_number.values(), key=attrgetter("time", "number"))
         self._tags: dict[str, int] = {}
+        self.latest: Version | None = self._by_time[-1] if self._by_time else None
 
     def __len__(self) -> int:
         return len(self._by_time)
@@ -46,8 +47,9 @@ class History(Sequence[Version]):
         return f"<{len(self)} versions, up to number {self.latest.number if self.latest else 0}>"
 
     @property
-    def latest(self) -> Version | None:
-        return self._by_time[-1] if self._by_time else None
+    def active(self) -> Version | None:
+        """The pinned version, or else the latest."""
+        return self._by_number.get(self.pinned or 0, self.latest)
 
     @property
     def tags(self) -> Mapping[str, int]:
@@ -57,6 +59,7 @@ class History(Sequence[Version]):
         """Append a version, whose time must not be before the latest's, and apply retention."""
         self._by_number[version.number] = version
         self._by_time.add(version)
+        self.latest = version
         held = {self.pinned, self.baseline, *self._tags.values()}
         for old in self._by_time[: -self.keep]:
             if old.number not in held:

@@ -1,0 +1,237 @@
+"""The river transformer."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import fields
+from os import PathLike
+from typing import Any, Self, TypeVar
+
+from river import base
+
+from streamdisc.drift import Alert
+from streamdisc.engine import Engine
+from streamdisc.errors import InputError
+from streamdisc.frames import read_batch
+from streamdisc.rows import RowBuffer
+from streamdisc.settings import Settings
+from streamdisc.summary.forgetting import Forgetting
+from streamdisc.types import Name
+from streamdisc.versions import History, Version
+from streamdisc.versions.encoder import Encoder
+from streamdisc.versions.outputs import check_output
+
+Reference = int | str | Version
+"""A version, its number or one of its tags."""
+Callback = TypeVar("Callback", bound=Callable[..., Any])
+
+
+class Discretizer(base.Transformer):
+    """Turns numeric attributes into class-aware bins, as the rows stream in.
+
+    Each attribute keeps sorted class counts: exact up to `capacity` distinct values, and bounded
+    beyond. The algorithm is rerun on them as they grow or drift, and each materially better set of
+    cuts is published as a numbered version. Nominal attributes pass through unchanged.
+
+    Parameters
+    ----------
+    algorithm
+        A name from `streamdisc.algorithms.ALGORITHMS`, or an algorithm object.
+    max_bins
+        The most bins that an attribute may have.
+    capacity
+        The cells kept for each attribute.
+    forgetting
+        `"adaptive"` keeps everything until an attribute drifts. `None` never forgets.
+        `HalfLife(n)` and `Window(n)` forget at a fixed pace.
+    output
+        What stands for a bin: `"representative"`, a number inside it that stays the same as cuts
+        come and go; `"index"`; `"label"`; `"one_hot"`; or `"woe"`, its weight of evidence.
+    min_bins
+        Fills up to this many bins with quantile cuts.
+    min_bin_share
+        The least share of an attribute's weight that a bin may hold.
+    attributes
+        The attributes to bin; by default all numeric ones. The others pass through.
+    nominal, numeric
+        Attributes whose kind should not be taken from their first value.
+    cuts
+        Cuts fixed by hand, by attribute.
+    special
+        Values to set apart in bins of their own, such as -999, by attribute.
+    every
+        Rerun every this many rows, instead of on growth and drift.
+    sample_size
+        The rows sampled for the algorithms that cut all attributes together; by default 5,000.
+    seed
+        For that sample.
+    keep_versions
+        The versions retained, besides the frozen, the baseline and the tagged ones.
+
+    Examples
+    --------
+    >>> import streamdisc as sd
+    >>> discretizer = sd.Discretizer()
+    >>> for age in [*range(20, 60)]:
+    ...     discretizer.learn_one({"age": age * 7 % 40 + 20}, age * 7 % 40 >= 25)
+    >>> discretizer.refresh().cuts
+    {'age': (44.5,)}
+    >>> discretizer.transform_one({"age": 57, "city": "Lyon"})
+    {'age': 50.0, 'city': 'Lyon'}
+    """
+
+    def __init__(
+        self,
+        algorithm: Any = "mdlp",
+        max_bins: int | None = None,
+        capacity: int = 2048,
+        forgetting: Forgetting = "adaptive",
+        output: str = "representative",
+        *,
+        min_bins: int | None = None,
+        min_bin_share: float = 0.0,
+        attributes: Collection[Name] | None = None,
+        nominal: Collection[Name] | None = None,
+        numeric: Collection[Name] | None = None,
+        cuts: Mapping[Name, Sequence[float]] | None = None,
+        special: Mapping[Name, Sequence[float]] | None = None,
+        every: int | None = None,
+        sample_size: int | None = None,
+        seed: int = 0,
+        keep_versions: int = 1000,
+    ) -> None:
+        given = locals()
+        self.output = check_output(output)
+        self._attach(Engine(Settings(**{f.name: given[f.name] for f in fields(Settings)})))
+        self.algorithm = algorithm
+
+    def _attach(self, engine: Engine) -> None:
+        self._engine, self._buffer = engine, RowBuffer(engine)
+        self._applied: tuple[Any, Any, Encoder] | None = None
+        for field in fields(Settings):  # river reads parameters back, and trips on empty tuples
+            value = getattr(engine.settings, field.name)
+            setattr(self, field.name, list(value) if isinstance(value, tuple) else value)
+
+    def __getstate__(self) -> dict[str, Any]:
+        self._buffer.flush()
+        return {**self.__dict__, "_applied": None}
+
+    @property
+    def _supervised(self) -> bool:
+        return True
+
+    @property
+    def engine(self) -> Engine:
+        """The engine underneath, with every row so far in it."""
+        return self._buffer.engine
+
+    def learn_one(self, x: Mapping[Any, Any], y: Any = None, w: float = 1.0) -> None:
+        """Learn a row that counts `w` times. One with no label only feeds drift monitoring."""
+        self._buffer.add(x, y, w)
+
+    def learn_many(self, X: Any, y: Any = None, w: Any = None) -> None:
+        """Learn a data frame or a 2-D array, with the same result as row by row."""
+        batch = read_batch(X, y, w)
+        self.engine.learn(batch)
+
+    def transform_one(self, x: Mapping[Any, Any]) -> dict[Any, Any]:
+        return self._encoder().one(x)
+
+    def transform_many(self, X: Any) -> Any:
+        """Bin a data frame or a 2-D array, giving one of the same kind."""
+        return self._encoder().many(X)
+
+    def _encoder(self) -> Encoder:
+        engine, applied = self._engine, self._applied
+        version, schema = engine.version, engine.schema
+        if applied is None or applied[0] is not version or applied[1] is not schema:
+            settings = engine.settings
+            encoder = Encoder(
+                version.bins,
+                version.classes,
+                self.output,
+                passes=lambda name: name in schema.unbinned or not settings.may_bin(name),
+            )
+            self._applied = applied = version, schema, encoder
+        return applied[2]
+
+    def refresh(self) -> Version:
+        """Rerun now on every row learned, publish if the cuts differ, and return `version`."""
+        return self.engine.refresh()
+
+    @property
+    def version(self) -> Version:
+        """The version that `transform_one` and `transform_many` apply."""
+        return self._engine.version
+
+    @property
+    def versions(self) -> History:
+        """The retained versions, oldest first, also by number, time and tag."""
+        return self._engine.history
+
+    @property
+    def examples(self) -> int:
+        """The labelled rows learned."""
+        return self.engine.examples
+
+    def freeze(self, version: Reference | None = None) -> Version:
+        """Keep applying a version, by default the current one, while learning goes on."""
+        return self.engine.pin(version)
+
+    def release(self) -> Version:
+        """Apply the latest version again."""
+        return self.engine.unpin()
+
+    def on_version(self, callback: Callback) -> Callback:
+        """Have `callback(version)` called for each version published. Works as a decorator."""
+        self._engine.on_version.append(callback)
+        return callback
+
+    def on_alert(self, callback: Callback) -> Callback:
+        """Have `callback(alert)` called when a drift alert opens, and again when it resolves."""
+        self._engine.on_alert.append(callback)
+        return callback
+
+    @property
+    def alerts(self) -> Sequence[Alert]:
+        """Drift alerts, oldest first."""
+        return self.engine.monitor.alerts
+
+    def set_baseline(self, version: Reference | None = None) -> None:
+        """Measure drift against a version. With none, accept the present and resolve all alerts."""
+        self.engine.accept_baseline(version)
+
+    def merge(self, other: "Discretizer") -> Self:
+        """Add a shard that ran side by side with this one. `other` is unchanged."""
+        self.engine.merge(_engine_of(other))
+        return self
+
+    def append(self, later: "Discretizer") -> Self:
+        """Add a summary of later rows: this one ages by that many, and is tested for drift once."""
+        self.engine.append(_engine_of(later))
+        return self
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write everything but the callbacks to a file, atomically."""
+        from streamdisc import saving
+
+        saving.save(self.engine, path, self.output)
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Self:
+        """Open what `save` wrote. The file is only ever read as data."""
+        from streamdisc import saving
+
+        engine, output = saving.load_with_output(path)
+        return cls.from_engine(engine, output)
+
+    @classmethod
+    def from_engine(cls, engine: Engine, output: str = "representative") -> Self:
+        """Wrap an engine, such as one exported by a server."""
+        discretizer = cls(output=output)
+        discretizer._attach(engine)
+        return discretizer
+
+
+def _engine_of(other: Discretizer) -> Engine:
+    if not isinstance(other, Discretizer):
+        raise InputError(f"expected a Discretizer; got a {type(other).__name__}")
+    return other.engine

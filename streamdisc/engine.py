@@ -1,0 +1,283 @@
+"""The loop: rows go into the summary, the scheduler calls for reruns, and versions come out."""
+
+import copy
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from streamdisc.binning import BLOCK, gather_columns
+from streamdisc.drift import Alert, Monitor
+from streamdisc.errors import InputError
+from streamdisc.publisher import Rerun
+from streamdisc.scheduler import NEVER, Scheduler
+from streamdisc.schema import Schema
+from streamdisc.settings import Settings
+from streamdisc.summary import new_summary
+from streamdisc.summary.cells import overlay
+from streamdisc.summary.pane import Layout
+from streamdisc.summary.summary import without_special
+from streamdisc.types import Batch, Cells, Floats, Label, Name
+from streamdisc.versions import History, Version
+
+_CHUNK_VALUES = 160_000
+"""About how many values are lined up at a time: enough to share out, few enough to stay in cache."""
+
+
+class Engine:
+    """One stream's summary, schedule, versions and monitor. Every face of streamdisc wraps one.
+
+    One thread at a time may call its methods; any may read `version`. With `publish=False` it only
+    summarises, which is all that a shard needs.
+    """
+
+    def __init__(self, settings: Settings, publish: bool = True) -> None:
+        self.settings = settings
+        self.publish = publish
+        self.schema = Schema()
+        self.summary = new_summary(
+            settings.forgetting, settings.capacity, settings.rows_to_sample, settings.seed
+        )
+        self.scheduler = Scheduler(settings, self.summary.horizon)
+        self.monitor = Monitor()
+        self.history = History(settings.keep_versions)
+        self.blank = Version(settings=settings.describe())
+        """Version 0, which stands in until there are cuts."""
+        self.clock: Callable[[], float] = time.time
+        self.on_version: list[Callable[[Version], Any]] = []
+        self.on_alert: list[Callable[[Alert], Any]] = []
+        self._news: list[Version | Alert] = []
+        self._declare()
+
+    @property
+    def examples(self) -> int:
+        """The labelled rows learned, whatever their weights, apart from those of weight 0."""
+        return self.summary.rows
+
+    @property
+    def names(self) -> tuple[Name, ...]:
+        return self.schema.names
+
+    @property
+    def classes(self) -> tuple[Label, ...]:
+        return self.schema.classes
+
+    @property
+    def version(self) -> Version:
+        """The version in force: the pinned one, or else the latest."""
+        return self.history.active or self.blank
+
+    @property
+    def rows_until_event(self) -> int:
+        """How many rows can be held back without delaying a version or an alert."""
+        return max(min(BLOCK - self.examples % BLOCK, self.scheduler.next - self.examples), 1)
+
+    def cells(self, name: Name) -> Cells:
+        if name not in self.schema.slots:
+            raise InputError(f"there is no numeric attribute {name!r}")
+        lows, highs, counts = self.summary.cells(self.schema.slots[name])
+        return Cells(lows.copy(), highs.copy(), counts.copy())
+
+    def sample(self) -> Batch:
+        rows = self.summary.sample()
+        keep = [a for a, name in enumerate(rows.names) if name not in self.schema.unbinned]
+        return replace(rows, names=tuple(rows.names[a] for a in keep), values=rows.values[keep])
+
+    def learn(self, batch: Batch) -> None:
+        """Learn the labelled rows, and show the others to the monitor. A refusal changes nothing."""
+        rows, unlabelled = self.schema.conform(batch, self.settings), None
+        if len(rows) and (rows.labels.min() < 0 or rows.weights.min() == 0):
+            unlabelled = rows[(rows.labels < 0) & (rows.weights > 0)]
+            rows = rows[(rows.labels >= 0) & (rows.weights > 0)]
+        if len(rows) or not len(batch):
+            start = 0
+            for row, news in self.schema.steps(batch, rows, self.settings):
+                self._learn(rows, start, row)
+                self._adopt(self.schema.extended(self.settings, **news))
+                start = row
+            self._learn(rows, start, len(rows))
+        if unlabelled is not None:
+            self.observe(unlabelled)
+        self._announce()
+
+    def observe(self, rows: Batch) -> None:
+        """Show rows to the monitor alone. Labels and unknown attributes are ignored."""
+        unlabelled = replace(rows, classes=(), labels=np.full(len(rows), -1, np.int32))
+        for chunk in self._lined_up(unlabelled, 0, len(rows)) if self.publish else ():
+            self._news += self.monitor.observe(self._for_monitor(chunk), self.examples)
+        self._announce()
+
+    def observe_counts(
+        self, version: Version, counts: Mapping[Name, tuple[Sequence[float], float]]
+    ) -> None:
+        """Tell the monitor how many unlabelled values fell in each bin, and how many were missing."""
+        self._news += self.monitor.observe_counts(version, counts, self.examples)
+        self._announce()
+
+    def _lined_up(self, rows: Batch, start: int, stop: int) -> Iterator[Batch]:
+        """Chunks of `rows` with the summary's columns and class numbers, contiguous in memory."""
+        names, classes = self.names, self.classes
+        sources = np.arange(len(names))
+        if rows.names != names:
+            position = {name: i for i, name in enumerate(rows.names)}
+            sources = np.array([position.get(name, -1) for name in names], np.int64)
+        codes = None
+        if rows.classes != classes[: len(rows.classes)]:
+            codes = np.array([self.schema.codes.get(c, -1) for c in rows.classes], np.int32)
+        step = max(_CHUNK_VALUES // max(len(names), 1), 4 * BLOCK)
+        for first in range(start, stop, step):
+            part = slice(first, min(first + step, stop))
+            labels = rows.labels[part].copy() if codes is None else codes.take(rows.labels[part])
+            values = np.empty((len(names), len(labels)))
+            gather_columns(rows.values, sources, first, values)
+            sampled = rows.nominal if self.settings.rows_to_sample else {}
+            nominal = {name: column[part] for name, column in sampled.items()}
+            yield Batch(names, values, nominal, classes, labels, rows.weights[part].copy())
+
+    def _for_monitor(self, rows: Batch) -> Batch:
+        return without_special(rows, self.summary.layout.special)
+
+    def _learn(self, rows: Batch, start: int, stop: int) -> None:
+        for chunk in self._lined_up(rows, start, stop):
+            if self.publish:
+                self._news += self.monitor.learn(self._for_monitor(chunk), self.examples)
+            at = 0
+            while at < len(chunk):
+                until_due = max(self.scheduler.next - self.examples, 1)
+                at, kept = self.summary.add(chunk, at, min(len(chunk), at + until_due))
+                self._rerun_if_due(kept, BLOCK)
+
+    def _rerun_if_due(self, kept: Floats | None, fresh: int) -> None:
+        if kept is not None and self.publish:
+            self.scheduler.drifted(kept, self.examples, fresh)
+        if self.scheduler.next <= self.examples:
+            reason = "every" if self.settings.every else "growth" if kept is None else "drift"
+            attributes = self.scheduler.ready(self.examples)
+            self.scheduler.plan(attributes, self.examples)
+            self._rerun(attributes, reason, exacting=False)
+
+    def _rerun(self, attributes: Sequence[int], reason: str, exacting: bool) -> None:
+        latest = self.history.latest or self.blank
+        rerun = Rerun(self.settings, self.schema, self.summary, latest, attributes, exacting)
+        new = rerun.changes_cuts or bool(
+            exacting and latest.number and rerun.slots.keys() != latest.bins.keys()
+        )
+        if not new and latest.number:
+            return
+        version = Version(
+            number=latest.number + new,
+            examples=self.examples,
+            time=max(self.clock(), latest.time),
+            reason=reason,
+            settings=self.blank.settings,
+            classes=self.classes,
+            bins=rerun.bins(numbered=new),
+            measures=rerun.measures,
+            unbinned=tuple(self.schema.unbinned),
+        )
+        if new:
+            self.history.add(version)
+            self._news.append(version)
+        else:
+            self.blank = version
+
+    def _announce(self) -> None:
+        """Callbacks run only once a call's work is done, so one that raises loses no rows."""
+        while self._news:
+            news = self._news.pop(0)
+            for callback in self.on_version if isinstance(news, Version) else self.on_alert:
+                callback(news)  # type: ignore[arg-type]
+
+    def _adopt(self, schema: Schema) -> None:
+        started = [schema.slots[name] for name in schema.numeric - self.schema.numeric]
+        self.schema = schema
+        special = tuple(map(self.settings.special_of, schema.names))
+        self.summary.grow(Layout(schema.names, special, schema.classes))
+        self.scheduler.grow(len(schema.names))
+        if self.publish:
+            self.scheduler.start(started, self.examples)
+
+    def _declare(self) -> None:
+        """Put fixed cuts and special values in force at once."""
+        if declared := [*(self.settings.cuts or ()), *(self.settings.special or ())]:
+            self._adopt(self.schema.extended(self.settings, declared))
+            self._rerun((), "settings", exacting=False)
+            self._announce()
+
+    def refresh(self, reason: str = "refresh") -> Version:
+        """Rerun on every attribute now, publish if the cuts differ, and return `version`."""
+        self._rerun(range(len(self.names)), reason, exacting=True)
+        self._announce()
+        return self.version
+
+    def merge(self, other: "Engine") -> None:
+        """Add a shard that ran side by side with this one. `other` is unchanged."""
+        self.settings.check_same_summary(other.settings, "merge")
+        if (other := self._make_room_for(other)).examples:
+            self.summary.merge(other.summary)
+            self._rerun_if_due(None, 0)
+            self._announce()
+
+    def append(self, later: "Engine") -> None:
+        """Add a summary of later rows: this one ages by that many, and is tested for drift once."""
+        forgetting = self.settings.forgetting
+        if later.settings.forgetting in (None, "adaptive"):
+            forgetting = later.settings.forgetting
+        replace(self.settings, forgetting=forgetting).check_same_summary(later.settings, "append")
+        if not (later := self._make_room_for(later)).examples:
+            return
+        if self.publish and self.names:
+            shards, slots = later.summary.shards(self.summary.layout), range(len(self.names))
+            cells = [reduce(overlay, (shard.cells(a) for shard in shards)) for a in slots]
+            missing = np.array([sum(shard.apart(a).sum(axis=0) for shard in shards) for a in slots])
+            self._news += self.monitor.append(
+                self.names, self.classes, cells, missing, later.examples, self.examples
+            )
+        self._rerun_if_due(self.summary.append(later.summary), later.examples)
+        self._announce()
+
+    def _make_room_for(self, other: "Engine") -> "Engine":
+        theirs = other.schema
+        parts = theirs.names, theirs.numeric, theirs.unbinned, theirs.classes
+        self._adopt(self.schema.extended(self.settings, *parts))
+        return copy.deepcopy(other) if other is self else other
+
+    def reconfigure(self, settings: Settings) -> None:
+        """Change what does not shape the summary, such as the algorithm, from the next rerun on."""
+        self.settings.check_same_summary(settings, "change to")
+        if settings.seed != self.settings.seed:
+            raise InputError("cannot change to other settings: the seed is fixed")
+        self.schema.extended(settings, settings.declared_numeric, settings.declared_numeric)
+        self.settings = self.scheduler.settings = settings
+        self.history.keep = settings.keep_versions
+        self.blank = replace(self.blank, settings=settings.describe())
+        self.scheduler.plan(np.flatnonzero(self.scheduler.due < NEVER), self.examples)
+        self._declare()
+
+    def pin(self, version: int | str | Version | None = None) -> Version:
+        """Keep a version in force, by default the current one. Learning and publishing go on."""
+        if version is None and not self.version.number:
+            raise InputError("there is no version to pin yet: nothing has cuts")
+        self.history.pinned = self.history.get(self.version if version is None else version).number
+        return self.version
+
+    def unpin(self) -> Version:
+        self.history.pinned = None
+        return self.version
+
+    def accept_baseline(self, version: int | str | Version | None = None) -> None:
+        """Measure drift against a version from now on. With none, accept the present as normal."""
+        if version is not None:
+            self.history.baseline = self.history.get(version).number
+            return
+        self.refresh("baseline")
+        self.history.baseline = self.history.latest.number if self.history.latest else None
+        self._news += self.monitor.rebase(self.examples)
+        self._announce()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Callbacks belong to the running program, and are not copied."""
+        return {**self.__dict__, "on_version": [], "on_alert": [], "clock": time.time}

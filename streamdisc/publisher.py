@@ -1,0 +1,150 @@
+"""A rerun: from the summary and the latest version to the next one, if it is worth having."""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from streamdisc.algorithms import cuts_between, find_joint_split, find_split
+from streamdisc.binning import count_bins
+from streamdisc.schema import Schema
+from streamdisc.settings import Settings
+from streamdisc.summary import Summary
+from streamdisc.types import Batch, Cells, Floats, Name
+from streamdisc.versions import Bins, Version
+from streamdisc.versions.identity import representatives
+
+MATERIAL = 0.01
+"""The share by which new cuts must beat the old ones' score on today's counts."""
+
+
+class Choice(NamedTuple):
+    """What a rerun chose for one attribute."""
+
+    cuts: tuple[float, ...]
+    why: str
+    cells: Cells
+
+
+def describe(
+    cells: Cells,
+    cuts: tuple[float, ...],
+    missing: Floats,
+    special: tuple[float, ...] = (),
+    special_counts: Floats | None = None,
+    why: str = "",
+) -> Bins:
+    """The bins that `cuts` make of exact `cells`, for a version that has no predecessor."""
+    numbers = representatives(cells, cuts, special, None)
+    apart = np.empty(0) if special_counts is None else special_counts
+    return Bins(cuts, numbers, count_bins(cells, cuts), missing, special, apart, False, why)
+
+
+class Rerun:
+    """Runs the algorithm on some attributes, and keeps the latest cuts of the others.
+
+    If it is `exacting`, any difference counts. Otherwise cuts change only for materially better
+    ones, since every change unsettles the models downstream.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        schema: Schema,
+        summary: Summary,
+        latest: Version,
+        attributes: Collection[int],
+        exacting: bool,
+    ) -> None:
+        self.settings, self.summary, self.latest, self.exacting = (
+            settings,
+            summary,
+            latest,
+            exacting,
+        )
+        self.slots = {n: a for n, a in schema.slots.items() if n not in schema.unbinned}
+        self.measures: Mapping[str, float] = latest.measures if settings.joint else {}
+        self.choices: dict[Name, Choice] = {}
+        fixed = settings.cuts or {}
+        for name, cuts in fixed.items():
+            if name not in latest.bins or self._old_cuts(name) != cuts:
+                self._choose(name, cuts, "fixed by hand")
+        names = [schema.names[a] for a in attributes]
+        free = [name for name in names if name in self.slots and name not in fixed]
+        if settings.joint and free:
+            self._cut_together(free)
+        else:
+            for name in free:
+                self._cut_alone(name)
+
+    @property
+    def changes_cuts(self) -> bool:
+        return any(choice.cuts != self._old_cuts(name) for name, choice in self.choices.items())
+
+    def _old_cuts(self, name: Name) -> tuple[float, ...]:
+        return self.latest.bins[name].cuts if name in self.latest.bins else ()
+
+    def _choose(self, name: Name, cuts: tuple[float, ...], why: str) -> None:
+        self.choices[name] = Choice(cuts, why, self.summary.cells(self.slots[name]))
+
+    def _cut_alone(self, name: Name) -> None:
+        cells = self.summary.cells(self.slots[name])
+        starts, why = find_split(self.settings.algorithm, cells.counts, self.settings.limits)
+        cuts, old = cuts_between(cells.highs[starts - 1], cells.lows[starts]), self._old_cuts(name)
+        if self.exacting or cuts == old or not (cuts and old) or self._improves(cells, old, cuts):
+            self.choices[name] = Choice(cuts, why, cells)
+
+    def _improves(self, cells: Cells, old: tuple[float, ...], new: tuple[float, ...]) -> bool:
+        limits, score = self.settings.limits, self.settings.algorithm.score
+        table = count_bins(cells, old)
+        if len(old) < min(len(new), (limits.min_bins or 0) - 1):
+            return True
+        if limits.min_bin_share and table.sum(axis=1).min() < limits.least_weight(table.sum()):
+            return True
+        before, after = score(table), score(count_bins(cells, new))
+        # Fewer cuts need only do as well, which lets stale ones go.
+        return after >= before if len(new) < len(old) else after > before + MATERIAL * abs(before)
+
+    def _cut_together(self, free: list[Name]) -> None:
+        algorithm = self.settings.algorithm
+        rows = joint_rows(self.summary.sample(), free, self.settings.cuts or {})
+        split = find_joint_split(algorithm, rows, self.settings.limits)
+        old = {name: self._old_cuts(name) for name in free}
+        if (
+            self.exacting
+            or not any(old.values())
+            or (len(rows) and algorithm.improves(rows, old, split.cuts))
+        ):
+            self.measures = split.measures
+            for name in free:
+                self._choose(name, split.cuts[name], split.why.get(name, ""))
+
+    def bins(self, numbered: bool) -> dict[Name, Bins]:
+        """Every attribute's bins, with today's counts. Version 0 represents them all by 0.0."""
+        return {name: self._bins(name, a, numbered) for name, a in self.slots.items()}
+
+    def _bins(self, name: Name, a: int, numbered: bool) -> Bins:
+        special, old = self.summary.layout.special[a], self.latest.bins.get(name)
+        choice, previous = self.choices.get(name), old if self.latest.number else None
+        cuts, why = choice[:2] if choice else (old.cuts, old.why) if old else ((), "not rerun yet")
+        if not numbered:
+            numbers: tuple[float, ...] = (0.0,)
+        elif previous and previous.cuts == cuts and (cuts or previous.counts.any()):
+            numbers = previous.representatives
+        else:
+            cells = choice.cells if choice else self.summary.cells(a)
+            numbers = representatives(cells, cuts, special, previous)
+        table, n = self.summary.count(a, np.array(cuts)), len(cuts) + 1
+        estimated, why = not self.summary.is_exact(a), "" if cuts else why
+        return Bins(cuts, numbers, table[:n], table[n], special, table[n + 1 :], estimated, why)
+
+
+def joint_rows(rows: Batch, free: list[Name], fixed: Mapping[Name, tuple[float, ...]]) -> Batch:
+    """What a joint algorithm sees: the `free` attributes, and the `fixed` ones as nominal bins."""
+    column = dict(zip(rows.names, rows.values, strict=True))
+    nominal = dict(rows.nominal)
+    for name in fixed.keys() & column.keys():
+        bins = np.searchsorted(fixed[name], column[name]).astype(object)
+        nominal[name] = np.where(np.isnan(column[name]), np.array(None), bins)
+    values = np.array([column[name] for name in free]).reshape(len(free), len(rows))
+    return Batch(tuple(free), values, nominal, rows.classes, rows.labels, rows.weights)

@@ -1,0 +1,105 @@
+"""Learning one row at a time, by packing rows into a buffer that the engine takes in bulk."""
+
+from collections.abc import Callable, Mapping
+from operator import itemgetter
+from struct import Struct
+from struct import error as StructError
+from typing import Any
+
+import numpy as np
+
+from streamdisc.engine import Engine
+from streamdisc.frames import read_batch
+from streamdisc.labels import MAX_WEIGHT, is_missing
+from streamdisc.types import Batch, Name
+
+
+class RowBuffer:
+    """Checks each row as it comes, and holds it until the engine could have something to say.
+
+    A row with a new attribute or class goes to the engine at once, which checks it in full. The
+    engine's results do not depend on batching, so flushing early changes nothing.
+    """
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._rows: list[bytes] = []
+        self._nominal: list[tuple[Any, ...]] = []
+        self._room = 0
+        self._lay_out()
+
+    def __reduce__(self) -> tuple[type, tuple[Engine]]:
+        return RowBuffer, (self.engine,)
+
+    @property
+    def engine(self) -> Engine:
+        """The engine, with every row in it. Get it anew for each call that changes it."""
+        self.flush()
+        return self._engine
+
+    def _lay_out(self) -> None:
+        self._schema = schema = self._engine.schema
+        self._names = tuple(name for name in schema.names if name in schema.numeric)
+        self._slots = {name: i for i, name in enumerate(self._names)}
+        self._others = tuple(schema.unbinned)
+        self._width = len(self._names) + len(self._others)
+        self._numbers_of, self._others_of = getter(self._names), getter(self._others)
+        self._codes: dict[Any, int] = {None: -1, **schema.codes}
+        self._pack = Struct(f"{len(self._names) + 2}d").pack
+        self._keeps_others = bool(self._others and self._engine.settings.rows_to_sample)
+
+    def add(self, x: Mapping[Any, Any], y: Any, w: float) -> None:
+        if not self._room:
+            if self._schema is not self._engine.schema:
+                self._lay_out()
+            self._room = self._engine.rows_until_event
+        try:
+            if type(x) is not dict or len(x) != self._width or not 0 < w <= MAX_WEIGHT:
+                raise KeyError
+            row = self._pack(self._codes[y], w, *self._numbers_of(x))
+            others = self._others and self._others_of(x)
+        except (KeyError, TypeError, StructError, OverflowError, ValueError):
+            if (packed := self._pack_uneven(x, y, w)) is None:
+                return self.engine.learn(read_batch([x], [y], [w]))
+            row, others = packed, tuple(map(x.get, self._others))
+        self._rows.append(row)
+        if self._keeps_others:
+            self._nominal.append(others)
+        self._room -= 1
+        if not self._room:
+            self.flush()
+
+    def _pack_uneven(self, x: Mapping[Any, Any], y: Any, w: float) -> bytes | None:
+        """Pack a row with missing values, unless it is refused or brings something new."""
+        numbers = [np.nan] * len(self._names)
+        slots, schema = self._slots, self._schema
+        try:
+            for name, value in x.items():
+                if name in slots:
+                    numbers[slots[name]] = np.nan if value is None else value
+                elif name not in schema.unbinned and not (
+                    name in schema.slots and is_missing(value)
+                ):
+                    return None
+            return self._pack(self._codes[y], w, *numbers) if 0 < w <= MAX_WEIGHT else None
+        except (AttributeError, KeyError, TypeError, StructError, OverflowError, ValueError):
+            return None
+
+    def flush(self) -> None:
+        self._room = 0
+        if not self._rows:
+            return
+        rows, self._rows, others, self._nominal = self._rows, [], self._nominal, []
+        table = np.frombuffer(bytearray().join(rows)).reshape(len(rows), -1).T
+        nominal = {
+            name: np.fromiter((None if is_missing(v) else v for v in column), object, len(rows))
+            for name, column in zip(self._others, zip(*others, strict=True), strict=False)
+        }
+        labels = table[0].astype(np.int32)
+        self._engine.learn(
+            Batch(self._names, table[2:], nominal, self._schema.classes, labels, table[1])
+        )
+
+
+def getter(names: tuple[Name, ...]) -> Callable[[Mapping[Any, Any]], tuple[Any, ...]]:
+    return itemgetter(*names) if len(names) > 1 else lambda x: tuple([x[name] for name in names])

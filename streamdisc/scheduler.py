@@ -1,0 +1,76 @@
+"""When to rerun the algorithm on each attribute."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from streamdisc.binning import BLOCK
+from streamdisc.settings import Settings
+from streamdisc.types import Floats
+
+NEVER = 2**62
+FIRST_GAP = 8
+YOUNG = 4096
+
+
+class Scheduler:
+    """Reruns an attribute when a set share of what is remembered of it is new, or when it drifts.
+
+    The share is a quarter while the memory is young and cuts move most, then a half. So reruns come
+    early and often at first, and n rows cause O(log n) of them. A joint algorithm costs far more, so
+    it waits four times as long, and longer still once its sample is full and only gets redrawn.
+    With `every`, reruns come at its multiples and at no other time. Only row counts decide.
+    """
+
+    def __init__(self, settings: Settings, horizon: float) -> None:
+        self.settings = settings
+        self.horizon = horizon
+        self.born = np.zeros(0)
+        """For each attribute, the row count less the rows' worth that is remembered of it."""
+        self.due = np.zeros(0, np.int64)
+        self.next = NEVER
+
+    def grow(self, attributes: int) -> None:
+        extra = attributes - len(self.due)
+        self.born = np.append(self.born, np.zeros(extra))
+        self.due = np.append(self.due, np.full(extra, NEVER))
+
+    def start(self, attributes: list[int], rows: int) -> None:
+        """The first values of these attributes are about to come."""
+        self.born[attributes] = rows
+        self.plan(attributes, rows)
+
+    def plan(self, attributes: Iterable[int], rows: int) -> None:
+        """Set the next rerun of attributes that have just had one."""
+        for a in attributes:
+            self.due[a] = self._after(rows, min(rows - float(self.born[a]), self.horizon))
+        self.next = int(self.due.min(initial=NEVER))
+
+    def _after(self, rows: int, memory: float) -> int:
+        if every := self.settings.every:
+            return (rows // every + 1) * every
+        share = 0.25 if memory < YOUNG else 0.5
+        if self.settings.joint:
+            share = 1.0 if memory < self.settings.rows_to_sample else 7.0
+            share = min(share, max(self.horizon / max(memory, 1), 1.0))
+        gap = max(int(share * memory), FIRST_GAP)
+        # Rounding makes attributes of different ages fall due together.
+        grid = max(1 << (gap // 4).bit_length(), min(1 << (rows // 64).bit_length(), BLOCK))
+        return max((rows + gap) // grid, rows // grid + 1) * grid
+
+    def drifted(self, kept: Floats, rows: int, fresh: int) -> list[int]:
+        """Note that all but the last `fresh` rows have faded. Returns the attributes that did."""
+        faded = np.flatnonzero(kept < 1)
+        self.born[faded] = (
+            rows - fresh - kept[faded] * np.maximum(rows - fresh - self.born[faded], 0)
+        )
+        if not self.settings.every:
+            soon = self._after(rows, 2 * BLOCK) if self.settings.joint else rows
+            self.due[faded] = np.minimum(self.due[faded], soon)
+            self.next = int(self.due.min())
+        return faded.tolist()
+
+    def ready(self, rows: int) -> list[int]:
+        """The attributes to rerun now. For a joint algorithm that is all that have started, or none."""
+        due = self.due < NEVER if self.settings.joint and self.next <= rows else self.due <= rows
+        return np.flatnonzero(due).tolist()

@@ -1,0 +1,121 @@
+"""Making sorted cells from values, and laying one list of cells over another."""
+
+import numpy as np
+
+from streamdisc.binning import share_below
+from streamdisc.compiled import inlined, kernel
+from streamdisc.types import Cells, Codes, Floats, Ints
+
+LIGHT = 16.0
+"""A cell of at most this weight opens into its two ends, which are values that were really seen.
+
+That keeps a clean class boundary clean. A heavier cell is shared out by width instead, since two
+heavy points would look like a pattern that the data does not have.
+"""
+
+
+def cells_of(values: Floats, labels: Codes, weights: Floats, classes: int) -> Cells:
+    """One cell for each distinct value. None may be NaN."""
+    distinct, counts = _count_sorted(np.argsort(values), values, labels, weights, classes)
+    return Cells(distinct, distinct, counts)
+
+
+@kernel
+def _count_sorted(
+    order: Ints, values: Floats, labels: Codes, weights: Floats, classes: int
+) -> tuple[Floats, Floats]:
+    distinct, counts = np.empty(len(order)), np.zeros((len(order), classes))
+    n = 0
+    for j in order:
+        if n == 0 or values[j] != distinct[n - 1]:
+            distinct[n] = values[j] + 0.0  # -0.0 becomes 0.0
+            n += 1
+        counts[n - 1, labels[j]] += weights[j]
+    return distinct[:n], counts[:n]
+
+
+def overlay(a: Cells, b: Cells) -> Cells:
+    """The sum of two lists of cells, in linear time.
+
+    Where cells overlap they open, so that the result is disjoint again. Each class's weight is
+    conserved and none leaves the range of its cell. Cells of one value add up exactly.
+    """
+    if not len(a.lows) or not len(b.lows):
+        return a if len(a.lows) else b
+    return Cells(*_overlay(*a, *b))
+
+
+@kernel
+def _overlay(
+    a_lows: Floats, a_highs: Floats, a: Floats, b_lows: Floats, b_highs: Floats, b: Floats
+) -> tuple[Floats, Floats, Floats]:
+    most = 3 * (len(a) + len(b))  # a cell ends once, and causes at most two openings
+    lows, highs, counts = np.empty(most), np.empty(most), np.empty((most, a.shape[1]))
+    # Of cell i only the range from a_low on is left, with the share a_left of its counts.
+    n = i = j = 0
+    a_low, a_left, b_low, b_left = a_lows[0], 1.0, b_lows[0], 1.0
+    while i < len(a) and j < len(b):
+        low = min(a_low, b_low)
+        a_take, b_take = 0.0, 0.0
+        if a_low < b_low:
+            high, a_take, a_low = _take_below(a_low, a_highs[i], a_left * _weight(a, i), b_low)
+        elif b_low < a_low:
+            high, b_take, b_low = _take_below(b_low, b_highs[j], b_left * _weight(b, j), a_low)
+        else:
+            high = min(a_highs[i], b_highs[j])
+            a_take, a_low = _take_through(low, a_highs[i], a_left * _weight(a, i), high)
+            b_take, b_low = _take_through(low, b_highs[j], b_left * _weight(b, j), high)
+        lows[n], highs[n] = low, high
+        for c in range(a.shape[1]):
+            counts[n, c] = a_take * a_left * a[i, c] + b_take * b_left * b[j, c]
+        n += _weight(counts, n) > 0
+        a_left *= 1 - a_take
+        b_left *= 1 - b_take
+        if a_take == 1:
+            i += 1
+            a_low, a_left = a_lows[min(i, len(a) - 1)], 1.0
+        if b_take == 1:
+            j += 1
+            b_low, b_left = b_lows[min(j, len(b) - 1)], 1.0
+    if j < len(b):
+        i, a_lows, a_highs, a, a_low, a_left = j, b_lows, b_highs, b, b_low, b_left
+    for k in range(i, len(a)):
+        lows[n], highs[n] = a_low if k == i else a_lows[k], a_highs[k]
+        for c in range(a.shape[1]):
+            counts[n, c] = a[k, c] * (a_left if k == i else 1.0)
+        n += _weight(counts, n) > 0
+    return lows[:n], highs[:n], counts[:n]
+
+
+@inlined
+def _weight(counts: Floats, i: int) -> float:
+    total = 0.0
+    for c in range(counts.shape[1]):
+        total += counts[i, c]
+    return total
+
+
+@kernel
+def _take_below(low: float, high: float, weight: float, point: float) -> tuple[float, float, float]:
+    """Take a cell's part below `point`: where it ends, its share, and where the rest starts."""
+    if high < point:
+        return high, 1.0, high
+    if weight <= LIGHT:
+        return low, 0.5, high
+    end = max(low, min(point - _margin(low, high, weight), np.nextafter(point, -np.inf)))
+    return end, share_below(low, high, point), point
+
+
+@kernel
+def _take_through(low: float, high: float, weight: float, point: float) -> tuple[float, float]:
+    """Take a cell's part up to and including `point`: its share, and where the rest starts."""
+    if high <= point:
+        return 1.0, high
+    start = min(high, max(point + _margin(low, high, weight), np.nextafter(point, np.inf)))
+    return share_below(low, high, point), start
+
+
+@inlined
+def _margin(low: float, high: float, weight: float) -> float:
+    """The gap left beside a part: a quarter of the spacing of the cell's rows."""
+    return (high / 4 - low / 4) / max(weight, 1.0)
