@@ -7,7 +7,7 @@ from typing import Any, Self, TypeVar
 
 from river import base
 
-from streamdisc.drift import Alert
+from streamdisc.drift import Alert, Comparison, Drift, compare, drift_now, history_frame
 from streamdisc.engine import Engine
 from streamdisc.errors import InputError
 from streamdisc.frames import read_batch
@@ -194,6 +194,20 @@ class Discretizer(base.Transformer):
     def alerts(self) -> Sequence[Alert]:
         """Drift alerts, oldest first."""
         return self.engine.monitor.alerts
+
+    def drift(self) -> Drift:
+        """Each attribute's drift since the previous version and the baseline, and open alerts."""
+        return drift_now(self.engine.history, self.engine.monitor)
+
+    def compare(self, old: Reference, new: Reference) -> Comparison:
+        """Each attribute's drift from one version to another."""
+        return compare(self.versions.get(old), self.versions.get(new), self.engine.monitor)
+
+    def history_frame(
+        self, backend: Any = "pyarrow", attributes: Sequence[Name] | None = None
+    ) -> Any:
+        """A row for each version and attribute, in a "pandas", "polars" or "pyarrow" frame."""
+        return history_frame(self.versions, backend, attributes)
 
     def set_baseline(self, version: Reference | None = None) -> None:
         """Measure drift against a version. With none, accept the present and resolve all alerts."""

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from streamdisc.binning import BLOCK, gather_columns
-from streamdisc.drift import Alert, Monitor
+from streamdisc.drift import Alert, Monitor, set_baseline
 from streamdisc.errors import InputError
 from streamdisc.publisher import Rerun
 from streamdisc.scheduler import NEVER, Scheduler
@@ -96,7 +96,7 @@ class Engine:
             start = 0
             for row, news in self.schema.steps(batch, rows, self.settings):
                 self._learn(rows, start, row)
-                self._adopt(self.schema.extended(self.settings, **news))
+                self.adopt(self.schema.extended(self.settings, **news))
                 start = row
             self._learn(rows, start, len(rows))
         if unlabelled is not None:
@@ -191,7 +191,8 @@ class Engine:
             for callback in self.on_version if isinstance(news, Version) else self.on_alert:
                 callback(news)  # type: ignore[arg-type]
 
-    def _adopt(self, schema: Schema) -> None:
+    def adopt(self, schema: Schema) -> None:
+        """Make room for the attributes and classes that `schema` adds."""
         started = [schema.slots[name] for name in schema.numeric - self.schema.numeric]
         self.schema = schema
         special = tuple(map(self.settings.special_of, schema.names))
@@ -203,7 +204,7 @@ class Engine:
     def _declare(self) -> None:
         """Put fixed cuts and special values in force at once."""
         if declared := [*(self.settings.cuts or ()), *(self.settings.special or ())]:
-            self._adopt(self.schema.extended(self.settings, declared))
+            self.adopt(self.schema.extended(self.settings, declared))
             self._rerun((), "settings", exacting=False)
             self._announce()
 
@@ -242,7 +243,7 @@ class Engine:
     def _make_room_for(self, other: "Engine") -> "Engine":
         theirs = other.schema
         parts = theirs.names, theirs.numeric, theirs.unbinned, theirs.classes
-        self._adopt(self.schema.extended(self.settings, *parts))
+        self.adopt(self.schema.extended(self.settings, *parts))
         return copy.deepcopy(other) if other is self else other
 
     def reconfigure(self, settings: Settings) -> None:
@@ -270,12 +271,9 @@ class Engine:
 
     def accept_baseline(self, version: int | str | Version | None = None) -> None:
         """Measure drift against a version from now on. With none, accept the present as normal."""
-        if version is not None:
-            self.history.baseline = self.history.get(version).number
-            return
-        self.refresh("baseline")
-        self.history.baseline = self.history.latest.number if self.history.latest else None
-        self._news += self.monitor.rebase(self.examples)
+        if version is None:
+            self.refresh("baseline")
+        self._news += set_baseline(self.history, self.monitor, version, self.examples)
         self._announce()
 
     def __getstate__(self) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from streamdisc.binning import count_bins
 from streamdisc.schema import Schema
 from streamdisc.settings import Settings
 from streamdisc.summary import Summary
-from streamdisc.types import Batch, Cells, Floats, Name
+from streamdisc.types import Batch, Cells, Name
 from streamdisc.versions import Bins, Version
 from streamdisc.versions.identity import representatives
 
@@ -24,20 +24,6 @@ class Choice(NamedTuple):
     cuts: tuple[float, ...]
     why: str
     cells: Cells
-
-
-def describe(
-    cells: Cells,
-    cuts: tuple[float, ...],
-    missing: Floats,
-    special: tuple[float, ...] = (),
-    special_counts: Floats | None = None,
-    why: str = "",
-) -> Bins:
-    """The bins that `cuts` make of exact `cells`, for a version that has no predecessor."""
-    numbers = representatives(cells, cuts, special, None)
-    apart = np.empty(0) if special_counts is None else special_counts
-    return Bins(cuts, numbers, count_bins(cells, cuts), missing, special, apart, False, why)
 
 
 class Rerun:

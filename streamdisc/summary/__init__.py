@@ -6,6 +6,8 @@ from streamdisc.summary.forgetting import Forgetting, HalfLife, Window
 from streamdisc.summary.summary import Summary
 from streamdisc.summary.window import WindowedSummary
 
+__all__ = ["AdaptiveSummary", "FadingSummary", "Summary", "WindowedSummary", "new_summary"]
+
 
 def new_summary(forgetting: Forgetting, capacity: int, sample_size: int, seed: int) -> Summary:
     match forgetting:

@@ -96,13 +96,13 @@ class Store:
         """Make room for an attribute for each list of special values, and for this many classes."""
         self.totals = np.append(self.totals, np.zeros(classes - len(self.totals)))
         new = range(self.attributes, len(special))
-        self._reserve(len(special), 0, max((len(special[a]) for a in new), default=0))
+        self.reserve(len(special), 0, max((len(special[a]) for a in new), default=0))
         for a in new:
             self.arrays.special[a, : len(special[a])] = special[a]
             self.arrays.apart[a, 0, :classes] = self.totals
         self.attributes = len(special)
 
-    def _reserve(self, attributes: int = 0, slots: int = 0, specials: int = 0) -> None:
+    def reserve(self, attributes: int = 0, slots: int = 0, specials: int = 0) -> None:
         old = self.arrays
         have = (*old.counts.shape, old.special.shape[1])
         slots = min(self.capacity, 1 << (2 * ((slots.bit_length() + 1) // 2)))
@@ -116,7 +116,7 @@ class Store:
         """Count rows whose columns are this store's attributes. Logarithmic time for each value."""
         if self.arrays.lows.shape[1] < self.capacity:
             held = (self.arrays.sizes + self.arrays.waiting).max(initial=0)
-            self._reserve(slots=int(held) + stop - start)
+            self.reserve(slots=int(held) + stop - start)
         done = np.full(self.attributes, start)
         columns = rows.values, rows.labels, rows.weights
 
@@ -158,10 +158,21 @@ class Store:
         lows, highs, _ = self.settled(a)
         return bool((lows == highs).all())
 
+    def is_sound(self, a: int) -> bool:
+        """The invariants: cells are sorted, disjoint and not empty, and infinities stand alone."""
+        lows, highs, counts = self.settled(a)
+        return bool(
+            ((lows == highs) | ((lows < highs) & np.isfinite(lows) & np.isfinite(highs))).all()
+            and (highs[:-1] < lows[1:]).all()
+            and (counts >= 0).all()
+            and counts.any(axis=1).all()
+            and self.waiting(a)[2].all()
+        )
+
     def put(self, a: int, cells: Cells) -> None:
         """Replace attribute `a`, waiting values too, with `cells` compressed to the capacity."""
         lows, highs, counts = compress(cells, self.capacity)
-        self._reserve(slots=len(lows))
+        self.reserve(slots=len(lows))
         _put(self.arrays, a, lows, highs, counts, beside_sharp_change(counts), self.capacity)
 
     def include(self, a: int, cells: Cells, apart: Floats) -> None:

@@ -20,11 +20,16 @@ class Summary:
     def __init__(self, capacity: int, sample_size: int, seed: int) -> None:
         self._shape = capacity, sample_size, seed
         self.layout = Layout()
-        self.panes = [Pane(*self._shape)]
+        self.panes = [self.new_pane()]
         """Oldest first. Only a window has more than one."""
         self.rows = 0
         self.unit = 1.0
         """The weight of the lightest row, or 1 if that is less. It sets what is negligible."""
+
+    def new_pane(self) -> Pane:
+        pane = Pane(*self._shape)
+        pane.grow(self.layout)
+        return pane
 
     def grow(self, layout: Layout) -> None:
         self.layout = layout

@@ -5,6 +5,8 @@ from streamdisc.summary.summary import Summary
 from streamdisc.types import Batch, Floats
 
 PANES = 8
+MOST_PANES = 5 * PANES
+"""Rounding can double the panes, and so can appending."""
 
 
 class WindowedSummary(Summary):
@@ -27,13 +29,8 @@ class WindowedSummary(Summary):
 
     def _open_pane(self) -> Pane:
         if self.panes[-1].rows >= self.step:
-            self.panes.append(self._new_pane())
+            self.panes.append(self.new_pane())
         return self.panes[-1]
-
-    def _new_pane(self) -> Pane:
-        pane = Pane(*self._shape)
-        pane.grow(self.layout)
-        return pane
 
     def _expire(self) -> None:
         while sum(pane.rows for pane in self.panes[1:]) >= self.size:
@@ -48,7 +45,7 @@ class WindowedSummary(Summary):
     def merge(self, other: Summary) -> None:
         """Interleave the two windows from their newest rows back, and keep the last `size`."""
         ours, theirs = self.panes[::-1], other.shards(self.layout)[::-1]
-        ours += [self._new_pane() for _ in theirs[len(ours) :]]
+        ours += [self.new_pane() for _ in theirs[len(ours) :]]
         for pane, shard in zip(ours, theirs, strict=False):
             pane.include(shard, 1.0)
         self.panes = ours[::-1]
@@ -58,7 +55,7 @@ class WindowedSummary(Summary):
     def append(self, later: Summary) -> Floats | None:
         for shard in later.shards(self.layout):
             if self.panes[-1].rows and shard.pane.rows >= self.step:
-                self.panes.append(self._new_pane())
+                self.panes.append(self.new_pane())
             self._open_pane().include(shard, 1.0)
         self._count_in(later)
         self._expire()

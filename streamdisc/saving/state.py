@@ -1,0 +1,90 @@
+"""An engine as a protobuf message, and back."""
+
+from itertools import compress, pairwise
+
+from streamdisc import wire
+from streamdisc.engine import Engine
+from streamdisc.labels import read_label
+from streamdisc.saving import checks
+from streamdisc.saving.checks import require
+from streamdisc.saving.monitor import monitor_from_proto, monitor_to_proto
+from streamdisc.saving.summary import read_summary, write_summary
+from streamdisc.scheduler import NEVER
+from streamdisc.schema import Schema
+from streamdisc.v1 import state_pb2 as pb
+from streamdisc.versions import History
+
+
+def engine_to_proto(engine: Engine) -> pb.State:
+    schema, history = engine.schema, engine.history
+    message = pb.State(
+        settings=wire.settings_to_proto(engine.settings),
+        shard=not engine.publish,
+        names=map(wire.name_fields, schema.names),
+        numeric=[name in schema.numeric for name in schema.names],
+        unbinned=map(wire.name_fields, schema.unbinned),
+        classes=map(wire.label_to_proto, schema.classes),
+        born=engine.scheduler.born.tolist(),
+        due=engine.scheduler.due.tolist(),
+        blank=wire.version_to_proto(engine.blank, labels=False),
+        versions=(wire.version_to_proto(version, labels=False) for version in history),
+        tags=history.tags,
+        pinned=history.pinned,
+        baseline=history.baseline,
+        monitor=monitor_to_proto(engine.monitor),
+    )
+    write_summary(engine.summary, message.summary)
+    return message
+
+
+def engine_from_proto(message: pb.State) -> Engine:
+    engine = Engine(wire.settings_from_proto(message.settings), publish=not message.shard)
+    schema = _read_schema(message, engine)
+    # Check that the file is as large as the summary that it asks for, before making that.
+    counted = sum(len(a.apart) for pane in message.summary.panes[:1] for a in pane.attributes)
+    require(counted >= len(schema.names) * len(schema.classes), "attributes")
+    engine.adopt(schema)
+    read_summary(message.summary, engine.summary)
+
+    shape, scheduler = (len(schema.names),), engine.scheduler
+    scheduler.born[:] = checks.array(message.born, shape, "schedules", 0, engine.examples)
+    scheduler.due[:] = checks.array(message.due, shape, "schedules", 0, NEVER)
+    scheduler.plan((), engine.examples)
+
+    engine.blank = wire.version_from_proto(message.blank)
+    engine.history = _read_history(message, engine.settings.keep_versions)
+    engine.monitor = monitor = monitor_from_proto(message.monitor)
+    require(engine.blank.number == 0 and not any(engine.blank.cuts.values()), "versions")
+    require(monitor.names == schema.names[: len(monitor.names)], "monitored attributes")
+    require(monitor.classes == schema.classes[: len(monitor.classes)], "monitored classes")
+    return engine
+
+
+def _read_schema(message: pb.State, engine: Engine) -> Schema:
+    names = [*map(wire.name_from_proto, message.names)]
+    classes = [read_label(wire.label_from_proto(label)) for label in message.classes]
+    schema = Schema().extended(
+        engine.settings,
+        names,
+        compress(names, message.numeric),
+        map(wire.name_from_proto, message.unbinned),
+        [label for label in classes if label is not None],
+    )
+    require(len(schema.names) == len(names) == len(message.numeric), "attributes")
+    require(set(engine.names) <= set(names), "attributes")
+    require(len(schema.classes) == len(classes), "classes")
+    return schema
+
+
+def _read_history(message: pb.State, keep: int) -> History:
+    versions = [*map(wire.version_from_proto, message.versions)]
+    require(all(0 < version.number < checks.MOST_ROWS for version in versions), "versions")
+    require(
+        all(a.number < b.number and a.time <= b.time for a, b in pairwise(versions)), "versions"
+    )
+    history = History(keep, versions)
+    for tag, number in sorted(message.tags.items()):
+        history.tag(tag, number)
+    history.pinned = history.get(message.pinned).number if message.pinned else None
+    history.baseline = history.get(message.baseline).number if message.baseline else None
+    return history
