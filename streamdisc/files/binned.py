@@ -1,6 +1,7 @@
 """A file with its attributes replaced by their bins."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import pyarrow as pa
 
@@ -15,12 +16,14 @@ from streamdisc.versions import Version
 def binned_tables(
     reader: Reader, version: Version, output: str, partial: bool = False
 ) -> Iterator[pa.Table]:
-    """The file a part at a time. Unless `partial`, it must start with every attribute."""
+    """The file a part at a time. It must start with every attribute, or if `partial`, with one."""
     outputs = output_columns(version, output)
-    _attributes(version, reader.header, partial)
+    if not (partial and _attributes(version, reader.header, partial)):
+        _attributes(version, reader.header, partial=False)
+    attributes_among = lru_cache(1)(lambda names: _attributes(version, names, partial=True))
     for part in reader.parts():
         names = part.table.column_names
-        attributes = _attributes(version, names, partial=True)
+        attributes = attributes_among(tuple(names))
         values = reader.columns.numbers(part, list(attributes))
         indices = version.indices(list(attributes.values()), values)
         found = dict(zip(attributes, indices, strict=True))
@@ -38,7 +41,7 @@ def binned_tables(
         yield pa.table([column for _, column in columns], titles)
 
 
-def _attributes(version: Version, columns: list[str], partial: bool) -> dict[str, Name]:
+def _attributes(version: Version, columns: Sequence[str], partial: bool) -> dict[str, Name]:
     """The attribute that each binned column holds."""
     found: dict[str, Name] = {}
     for name in version.bins:
@@ -47,7 +50,9 @@ def _attributes(version: Version, columns: list[str], partial: bool) -> dict[str
         except InputError as error:
             if partial:
                 continue
-            raise InputError(f"{error}. To bin the others, pass --partial") from None
+            raise InputError(
+                f"{error}. --partial bins a file that has only some attributes"
+            ) from None
         if column not in found or column == name:
             found[column] = name
     return found

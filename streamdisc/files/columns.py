@@ -59,7 +59,7 @@ class Columns:
         columns = [_column(part, name) for name in names]
         if self._decimal is None:
             text = {n: c for n, c in zip(names, columns, strict=True) if _is_text(c.type)}
-            self._decimal = self._find_decimal(part, text)
+            self._decimal = _find_decimal(part, text)
         values = np.empty((len(names), len(part.table)))
         for row, name, column in zip(values, names, columns, strict=True):
             if _is_number(column.type) or column.null_count == len(column):
@@ -105,7 +105,7 @@ class Columns:
                 self.unbinned[name] = "it is a data frame's index"
             return
         column = _column(part, name)
-        if _is_text(column.type) or name in self._doubts:
+        if _is_text(column.type) or (name in self._doubts and _is_number(column.type)):
             self._examine_text(
                 part, name, cells.cleaned_numbers(column.cast(pa.string()), self._missing)
             )
@@ -114,7 +114,7 @@ class Columns:
         elif pa.types.is_boolean(column.type):
             self._settle(name, NOMINAL, "it holds booleans")
         elif pa.types.is_null(column.type):
-            self.unbinned[name] = "it has no values"
+            self.unbinned.setdefault(name, "it has no values")
         else:
             self._settle(name, SKIPPED, f"its type is {column.type}")
 
@@ -142,33 +142,8 @@ class Columns:
 
     def _note_unnamed(self, part: Part) -> None:
         for i, name in enumerate(part.table.column_names):
-            if not name and pc.any(pc.not_equal(part.table[i].cast(pa.string()), "")).as_py():
+            if not name and any(part.table[i][:100].to_pylist()):
                 self.unbinned[f"column {i + 1}"] = "it has no name"
-
-    def _find_decimal(self, part: Part, columns: dict[str, pa.Array]) -> str | None:
-        """The mark that more cells need. 1,234 and 1.234 can be read with either."""
-        votes = {".": 0, ",": 0}
-        unclear = None
-        for name, column in columns.items():
-            text = cells.cleaned_numbers(column, ())
-            if not cells.matching(text, "[.,]").any():
-                continue
-            point, comma = (cells.matching(text, cells.NUMBER[mark]) for mark in votes)
-            votes["."] += np.count_nonzero(point & ~comma)
-            votes[","] += np.count_nonzero(comma & ~point)
-            doubtful = (
-                point & comma & cells.matching(text, "[.,]" if part.delimiter == ";" else ",")
-            )
-            if unclear is None and doubtful.any():
-                unclear = name, int(doubtful.argmax())
-        if any(votes.values()):
-            return max(votes, key=votes.__getitem__)
-        if unclear:
-            raise InputError(
-                f"{_cell(part, *unclear)} may have decimals or thousands; "
-                "name the decimal mark with --decimal . or --decimal ,"
-            )
-        return None
 
     def _parse(self, part: Part, name: str, column: pa.Array) -> Floats:
         decimal = self._decimal or "."
@@ -193,8 +168,34 @@ class Columns:
         return distinct.to_pylist(), encoded.indices.fill_null(-1).to_numpy()
 
 
+def _find_decimal(part: Part, columns: dict[str, pa.Array]) -> str | None:
+    """The mark that more cells need, or None if none has a mark. 1,234 and 1.234 suit either."""
+    marked = {
+        name: cells.cleaned_numbers(column, ())
+        for name, column in columns.items()
+        if any(pc.any(pc.match_substring(column, mark)).as_py() for mark in ".,")
+    }
+    points = commas = 0
+    unclear: list[tuple[str, int]] = []
+    for name, text in marked.items():
+        point, comma = (cells.matching(text, cells.NUMBER[mark]) for mark in ".,")
+        points += int(np.count_nonzero(point & ~comma))
+        commas += int(np.count_nonzero(comma & ~point))
+        either = np.flatnonzero(point & comma & cells.matching(text, "[.,]"))
+        unclear += [(name, int(row)) for row in either]
+    if points or commas:
+        return "," if commas > points else "."
+    for name, row in unclear:
+        if part.delimiter == ";" or "," in marked[name][row].as_py():
+            raise InputError(
+                f"{_cell(part, name, row)} may have decimals or thousands; "
+                "name the decimal mark with --decimal . or --decimal ,"
+            )
+    return "." if unclear else None
+
+
 def _column(part: Part, name: str) -> pa.Array:
-    if name not in part.table.schema.names:  # JSON objects may leave a key out
+    if part.table.schema.get_field_index(name) < 0:  # JSON objects may leave a key out
         return pa.nulls(len(part.table), pa.string())
     chunks = part.table[name]
     column = chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()

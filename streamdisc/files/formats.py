@@ -129,6 +129,7 @@ def _read_parquet(file: IO[bytes]) -> Iterator[Part]:
         yield Part(_tidied(schema.empty_table()), str)
     before = 0
     for rows in parquet.iter_batches(max(PARQUET_CELLS // max(len(schema), 1), 1024)):
+        rows.validate(full=True)
         yield Part(_tidied(pa.table(rows)), partial(_row, before))
         before += len(rows)
 

@@ -13,7 +13,7 @@ from streamdisc.files.columns import Columns
 from streamdisc.files.formats import read_parts
 from streamdisc.files.parts import Dialect, Part, find_column
 from streamdisc.labels import MAX_WEIGHT
-from streamdisc.types import Batch, Name
+from streamdisc.types import Batch, Floats, Name, Objects
 
 
 class Reader:
@@ -83,10 +83,10 @@ class Reader:
         values = self.columns.numbers(part, numeric)
         classes, labels = self.columns.labels(part, self.target)
         self.unlabelled += int(np.count_nonzero(labels < 0))
-        words = {name: self.columns.words(part, name) for name in nominal}
-        return Batch(tuple(numeric), values, {**words}, classes, labels, self._weights(part))
+        words: dict[Name, Objects] = {name: self.columns.words(part, name) for name in nominal}
+        return Batch(tuple(numeric), values, words, classes, labels, self._weights(part))
 
-    def _weights(self, part: Part) -> np.ndarray:
+    def _weights(self, part: Part) -> Floats:
         if self.weight is None:
             return np.ones(len(part.table))
         [weights] = self.columns.numbers(part, [self.weight])

@@ -1,0 +1,38 @@
+from typing import Any
+
+import click
+
+from streamdisc.cli import options
+from streamdisc.cli.console import echo
+from streamdisc.cli.saved import check_outputs, result_json, write
+from streamdisc.cli.source import Source, require_bins
+
+
+@click.command()
+@options.labelled_file
+@options.algorithm_options()
+@options.by_hand_options
+@options.json_option
+@click.option("--save", type=options.OUTPUT_PATH, help="Save the version, for apply and export.")
+def fit(
+    source: Source,
+    fitting: dict[str, Any],
+    by_hand: dict[str, Any],
+    as_json: bool,
+    save: str | None,
+) -> None:
+    """Find the exact cuts of a whole file, held in memory.
+
+    \b
+    streamdisc fit iris.csv --target class --save cuts.json
+    """
+    from streamdisc.exact import fit_batch
+    from streamdisc.export import to_json
+    from streamdisc.settings import Settings
+
+    check_outputs([save], [source.path])
+    settings = Settings(**fitting, **source.by_column(by_hand))
+    version = require_bins(fit_batch(source.read_all(), settings))
+    if save:
+        write(save, to_json(version))
+    echo(result_json(version, source.reader.columns.unbinned) if as_json else str(version))

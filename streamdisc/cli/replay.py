@@ -1,0 +1,77 @@
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from streamdisc.cli import options
+from streamdisc.cli.console import echo
+from streamdisc.cli.saved import check_outputs, result_json, write
+from streamdisc.cli.source import Source, require_bins
+
+if TYPE_CHECKING:
+    from streamdisc.drift import Alert
+    from streamdisc.versions import Version
+
+
+@click.command()
+@options.labelled_file
+@options.algorithm_options()
+@options.by_hand_options
+@options.stream_options
+@options.json_option
+@click.option("--save", type=options.OUTPUT_PATH, help="Save the discretizer with its history.")
+@click.option("--report", type=options.OUTPUT_PATH, help="Write a drift report in HTML.")
+def replay(
+    source: Source,
+    fitting: dict[str, Any],
+    by_hand: dict[str, Any],
+    streaming: dict[str, Any],
+    as_json: bool,
+    save: str | None,
+    report: str | None,
+) -> None:
+    """Stream a file of rows in time order, in bounded memory.
+
+    Prints each version and drift alert as it comes, then the last version's bins.
+
+    \b
+    streamdisc replay payments.parquet --target fraud --report drift.html
+    """
+    import streamdisc as sd
+    from streamdisc.engine import Engine
+    from streamdisc.saving import dumps
+    from streamdisc.settings import Settings
+
+    check_outputs([save, report], [source.path])
+    engine = Engine(Settings(**fitting, **streaming, **source.by_column(by_hand)))
+    if not as_json:
+        engine.on_version.append(_show_version)
+        engine.on_alert.append(_show_alert)
+    for batch in source.batches():
+        engine.learn(batch)
+    version = require_bins(engine.refresh())
+    if save:
+        write(save, dumps(engine))
+    if report:
+        write(report, sd.report.html(engine))
+    if not as_json:
+        echo(f"\n{version}")
+        return
+    versions = [
+        {"number": v.number, "examples": v.examples, "reason": v.reason, "cuts": v.cuts}
+        for v in engine.history
+    ]
+    fields = ("attribute", "kind", "examples", "resolved", "size", "message")
+    alerts = [{field: getattr(a, field) for field in fields} for a in engine.monitor.alerts]
+    echo(result_json(version, source.reader.columns.unbinned, versions=versions, alerts=alerts))
+
+
+def _show_version(version: "Version") -> None:
+    cuts = sum(map(len, version.cuts.values()))
+    echo(f"row {version.examples:>13,}  version {version.number} ({version.reason}): {cuts} cuts")
+
+
+def _show_alert(alert: "Alert") -> None:
+    if alert.resolved is None:
+        echo(f"row {alert.examples:>13,}  alert {alert.id}: {alert.message}")
+    else:
+        echo(f"row {alert.resolved:>13,}  alert {alert.id} resolved")

@@ -1,0 +1,22 @@
+import click
+
+from streamdisc.cli import options
+from streamdisc.cli.saved import check_outputs, write
+
+
+@click.command()
+@options.saved_argument
+@options.output_option
+def report(saved: str, output: str) -> None:
+    """Write a saved discretizer's drift report as one HTML file.
+
+    SAVED comes from replay --save or Discretizer.save.
+
+    \b
+    streamdisc report payments.sd -o drift.html
+    """
+    import streamdisc as sd
+    from streamdisc.saving import load
+
+    check_outputs([output], [saved])
+    write(output, sd.report.html(load(saved)))

@@ -1,0 +1,65 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.utils import estimator_checks
+
+import streamdisc as sd
+from streamdisc.sklearn import Discretizer
+from streamdisc.versions.outputs import OUTPUTS
+from tests.files.samples import IRIS_CUTS, NAMES, X, Y
+
+FRAME = pd.DataFrame(X, columns=NAMES, index=range(1000, 1150))
+
+
+@estimator_checks.parametrize_with_checks([Discretizer(), Discretizer("caim", output="woe")])
+def test_estimator_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        estimator_checks.check_dataframe_column_names_consistency,
+        estimator_checks.check_transformer_get_feature_names_out,
+        estimator_checks.check_transformer_get_feature_names_out_pandas,
+        estimator_checks.check_get_feature_names_out_error,
+        estimator_checks.check_set_output_transform_pandas,
+        estimator_checks.check_set_output_transform_polars,
+    ],
+)
+@pytest.mark.filterwarnings("ignore:X (has|does not have valid) feature names")
+def test_checks_of_names_and_set_output(check):
+    check("Discretizer", Discretizer())
+
+
+def test_batches_give_the_cuts_of_the_whole_and_fit_starts_again():
+    discretizer = Discretizer()
+    for start in range(0, 150, 40):
+        discretizer.partial_fit(FRAME[start : start + 40], Y[start : start + 40])
+    assert {name: list(cuts) for name, cuts in discretizer.version_.cuts.items()} == IRIS_CUTS
+    assert discretizer.fit(X[:50], Y[:50]).version_.cuts == dict.fromkeys(range(4), ())
+
+
+@pytest.mark.parametrize("output", OUTPUTS)
+def test_every_output_is_that_of_the_version(output):
+    discretizer = Discretizer(output=output).set_output(transform="pandas").fit(FRAME, Y)
+    holed = FRAME.mask(FRAME > 7)
+    expected = discretizer.version_.transform_many(holed, output)
+    pd.testing.assert_frame_equal(discretizer.transform(holed), expected)
+
+
+def test_a_refused_batch_changes_nothing():
+    discretizer = Discretizer().fit(X, Y)
+    with pytest.raises(sd.InputError, match="regression"):
+        discretizer.partial_fit(X, np.linspace(0, 1, 150))
+    assert discretizer.engine_.examples == 150
+
+
+def test_a_grid_search_over_a_pipeline():
+    pipeline = make_pipeline(Discretizer(output="one_hot"), LogisticRegression())
+    grid = {"discretizer__max_bins": [1, 3], "discretizer__algorithm": ["mdlp", "caim"]}
+    search = GridSearchCV(pipeline, grid, cv=3, error_score="raise").fit(X, Y)
+    assert search.best_params_["discretizer__max_bins"] == 3 and search.best_score_ > 0.9
