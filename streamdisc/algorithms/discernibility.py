@@ -33,19 +33,29 @@ class CutSearch:
         self.raw = self.table.groups()
         self._limits = limits
         self._orders = parallel_map(lambda ranks: np.argsort(ranks).astype(np.int32), self.ranks)
-        self._weight_below = np.empty((len(self.ranks), len(rows) + 1))
-        for below, ranks, values in zip(self._weight_below, self.ranks, rows.values, strict=True):
-            known = np.where(np.isnan(values), 0, rows.weights)
-            np.bincount(ranks + 1, known, len(below)).cumsum(out=below)
+        self._weight_below = np.empty((0, 0))
+        if limits.min_bin_share:
+            known = np.where(np.isnan(rows.values), 0, rows.weights)
+            self._weight_below = np.cumsum(
+                [
+                    np.bincount(r + 1, w, len(rows) + 1)
+                    for r, w in zip(self.ranks, known, strict=True)
+                ],
+                axis=1,
+            )
 
     def run(self, weights: Floats) -> list[Ints]:
         """Each attribute's cuts. A pair of rows counts as the product of their `weights`."""
         weights = np.ldexp(weights, -np.frexp(weights.max())[1])  # so that no product overflows
         labels, groups = self.table.labels, self.table.nominal_groups
         entries = np.empty((len(self.ranks), len(labels)), _ENTRY)
-        for rows, ranks, order in zip(entries, self.ranks, self._orders, strict=True):
-            rows["row"], rows["rank"] = order, ranks.take(order)
+
+        def fill(attribute: int) -> None:
+            rows, order = entries[attribute], self._orders[attribute]
+            rows["row"], rows["rank"] = order, self.ranks[attribute].take(order)
             rows["label"], rows["weight"] = labels.take(order), weights.take(order)
+
+        parallel_map(fill, range(len(entries)))
         taken = _take_cuts(
             entries,
             groups.first_rows.astype(np.int32)[groups.ids],
@@ -103,7 +113,7 @@ def _take_cuts(
             heapq.heappush(heap, (bound, attribute, begin, middle, low, start, 0, -1))
             heapq.heappush(heap, (bound, attribute, middle, end, start, high, 0, -1))
         else:
-            first, last = _room(below[attribute], low, high, share)
+            first, last = _room(below[attribute], low, high, share) if share else (low, high)
             kept, gap, start, pairs = _best_cut(rows, first, last, leaders, classes)
             middle, end = begin + gap, begin + kept
             if start and kept < 4 * gap < 3 * kept and not share:

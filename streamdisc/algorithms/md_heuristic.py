@@ -1,13 +1,11 @@
 """The maximal-discernibility heuristic."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import ClassVar
 
 from streamdisc.algorithms.base import JointSplit, Limits, RowAlgorithm
 from streamdisc.algorithms.discernibility import CutSearch
-from streamdisc.algorithms.groups import CodedTable
-from streamdisc.types import Batch, Name
+from streamdisc.types import Batch
 
 
 @dataclass(frozen=True)
@@ -27,11 +25,3 @@ class MDHeuristic(RowAlgorithm):
     def split(self, rows: Batch, limits: Limits) -> JointSplit:
         search = CutSearch(rows, limits)
         return search.result(search.run(rows.weights))
-
-    def improves(
-        self,
-        rows: Batch,
-        old: Mapping[Name, tuple[float, ...]],
-        new: Mapping[Name, tuple[float, ...]],
-    ) -> bool:
-        return CodedTable.of(rows).prefers(new, old)
