@@ -35,6 +35,7 @@ QUICK_MODELS = ["sd.NaiveBayes", "representative", "index", "GaussianNB", "repea
 PEER_FILE = "peer_accuracy.csv"
 PEERS = ["lofd", "pid", "ida", "idaw"]
 RIVER_ROWS = 5000
+WARM_UP_ROWS = 3000
 
 
 def river_streams():
@@ -91,7 +92,7 @@ def measure(name, rows):
     """`prequential` after a warm-up, or NaN for a model that cannot take text and meets some."""
     if name == "GaussianNB" and any(isinstance(v, str) for x, _ in rows for v in x.values()):
         return float("nan"), float("nan")
-    prequential(MODELS[name](), rows[:300])
+    prequential(MODELS[name](), rows[:WARM_UP_ROWS])
     return prequential(MODELS[name](), rows)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-import narwhals as nw
+import narwhals.stable.v2 as nw
 import numpy as np
 from river import base
 from river.utils.dataframe import to_native_frame, to_native_series
@@ -24,8 +24,9 @@ class NaiveBayes(base.Classifier):
 
     Each attribute's bins count the classes in three memories: the discretizer's summary, and the
     last few hundred and last few dozen rows. When the cuts move the counts are read again, so they
-    are never stale. The model starts as plain naive Bayes on the first memory, and learns from its
-    errors, as logistic regression does, how much to trust each attribute in each memory.
+    are never stale. The model starts as naive Bayes on the first memory, and learns from its
+    errors, as logistic regression does, how much to trust each attribute in each memory. Beyond
+    naive Bayes, pairs of attributes and the previous label give evidence too, if they earn it.
 
     Parameters
     ----------
@@ -51,11 +52,6 @@ class NaiveBayes(base.Classifier):
     'fault'
     >>> list(model.explain_one({"heat": 85, "shift": "night"}))
     ['(class shares)', '(previous label)', 'heat']
-
-    References
-    ----------
-    Zaidi, Cerquides, Carman and Webb (2013). Alleviating naive Bayes attribute independence
-    assumption by attribute weighting. JMLR 14.
     """
 
     def __init__(

@@ -7,6 +7,7 @@ import numpy as np
 from streamdisc.compiled import inlined, kernel
 from streamdisc.naive_bayes.scoring import locate, opinions, softmax, weigh, workspace
 from streamdisc.naive_bayes.tables import (
+    COMMON,
     HALF_LIVES,
     NOMINAL,
     NUMERIC,
@@ -20,8 +21,9 @@ from streamdisc.naive_bayes.tables import (
 )
 from streamdisc.types import Floats, Ints
 
-WEIGHT_RATE = 0.1
-PRIOR_RATE = 0.2
+WEIGHT_RATE = 0.07
+COMMON_RATE = 0.15
+LABEL_RATE = 0.2
 CORRECTION_RATE = 0.1
 KEEP = 0.9999
 """The share of AdaGrad's sums kept at each step, so that learning never stops."""
@@ -46,32 +48,50 @@ def neighbours(term: Any, slot: int) -> range:
 
 
 @inlined
-def descend(tables: Tables, slots: Ints, evidence: Floats, errors: Floats) -> None:
-    """One AdaGrad step on the log loss, for the weights and corrections that the row used."""
-    squared_error = 0.0
-    for error in errors:
-        squared_error += error * error
+def step(
+    weights: Floats, squares: Floats, at: tuple[int, int, int], slope: float, rate: float
+) -> None:
+    """AdaGrad: a weight's steps shrink as the squares of its slopes add up."""
+    squares[at] = KEEP * squares[at] + slope * slope
+    weights[at] += rate * slope / np.sqrt(1 + squares[at])
+
+
+@inlined
+def train_weights(tables: Tables, slots: Ints, evidence: Floats, errors: Floats) -> None:
+    """Step down the log loss, trusting more the evidence that pointed to the right class."""
+    weights, squares = tables.weights, tables.squares
+    common = np.zeros(weights.shape[1:])
     for t in range(len(slots)):
-        slot, kind = slots[t], tables.terms[t].kind
-        if slot < 0:
-            continue
-        rate = PRIOR_RATE if kind in (PRIOR, PREVIOUS) else WEIGHT_RATE
+        kind = tables.terms[t].kind
+        rate = LABEL_RATE if kind in (PRIOR, PREVIOUS) else WEIGHT_RATE
         memories, smoothings = opinions(kind, len(tables.units))
-        for m in range(memories):
+        for m in range(memories if slots[t] >= 0 else 0):
             for s in range(smoothings):
                 slope = 0.0
                 for c in range(len(errors)):
                     slope += errors[c] * evidence[t, m, s, c]
-                squares = tables.squares[t, m, s] = KEEP * tables.squares[t, m, s] + slope**2
-                tables.weights[t, m, s] += rate * slope / np.sqrt(1 + squares)
-        if kind in (NOMINAL, NUMERIC):
-            for near in neighbours(tables.terms[t], slot):
-                share = BELLS[-1, abs(near - slot)]
-                squares = KEEP * tables.slots[near].squares + share**2 * squared_error
-                tables.slots[near].squares = squares
-                step = CORRECTION_RATE * share / np.sqrt(1 + squares)
+                step(weights, squares, (t, m, s), slope, rate)
+                if kind in (NOMINAL, NUMERIC):
+                    common[m, s] += slope
+    for m in range(len(common)):
+        for s, slope in enumerate(common[m]):
+            step(weights, squares, (COMMON, m, s), slope, COMMON_RATE)
+
+
+@inlined
+def train_corrections(tables: Tables, slots: Ints, errors: Floats, rate: float) -> None:
+    """The same for the corrections of the row's nominal values, its bins and the bins near them."""
+    squared_error = 0.0
+    for error in errors:
+        squared_error += error * error
+    for t in range(len(slots)):
+        if slots[t] >= 0 and tables.terms[t].kind in (NOMINAL, NUMERIC):
+            for near in neighbours(tables.terms[t], slots[t]):
+                share, slot = BELLS[-1, abs(near - slots[t])], tables.slots[near]
+                slot.squares = KEEP * slot.squares + share * share * squared_error
+                stride = rate * share / np.sqrt(1 + slot.squares)
                 for c in range(len(errors)):
-                    tables.corrections[near, c] += step * errors[c]
+                    tables.corrections[near, c] += stride * errors[c]
 
 
 @inlined
@@ -105,23 +125,24 @@ def learn_row(
     """Predict the row, train the weights on the error, then count the row."""
     remember(recent, row, label, weight)
     slots, evidence, points = workspace(tables, classes)
-    weigh(tables, row, slots, evidence, points)
+    temper = weigh(tables, row, slots, evidence, points)
     if recent.tally[1] >= classes + RETURNS:
         errors = np.empty(classes)
         softmax(points, errors)
         for c in range(classes):
             errors[c] = min(weight, MAX_PULL) * ((c == label) - errors[c])
-        descend(tables, slots, evidence, errors)
+        train_weights(tables, slots, evidence, errors)
+        train_corrections(tables, slots, errors, temper * CORRECTION_RATE)
     fade(tables)
     for t in range(len(slots)):
         slot, term = slots[t], tables.terms[t]
         if term.kind == NOMINAL and row[term.source] < 0:
-            slot = int(-row[term.source])
+            slot, term.size = int(-row[term.source]), 1
             tables.counts[slot] = tables.corrections[slot] = tables.slots[slot].squares = 0.0
-        if slot >= 0:
-            for m in range(opinions(term.kind, len(tables.units))[0]):
-                amount = weight * tables.units[m]
-                tables.totals[t, m, label] += amount
+        for m in range(opinions(term.kind, len(tables.units))[0] if term.size else 0):
+            amount = weight * tables.units[m]
+            tables.totals[t, m, label] += amount
+            if slot >= 0:
                 for near in neighbours(term, slot):
                     for s in range(len(WIDTHS)):
                         tables.counts[near, m, s, label] += BELLS[s, abs(near - slot)] * amount
@@ -149,10 +170,11 @@ def replay(tables: Tables, recent: Recent) -> None:
         locate(tables, recent.values[i], slots)
         for t in range(len(slots)):
             kind = tables.terms[t].kind
-            if slots[t] >= 0 and kind in (NUMERIC, PAIR):
+            if tables.terms[t].size and kind in (NUMERIC, PAIR):
                 for m in range(kind == NUMERIC, opinions(kind, len(tables.units))[0]):
-                    tables.counts[slots[t], m, 0, label] += weight * units[m]
                     tables.totals[t, m, label] += weight * units[m]
+                    if slots[t] >= 0:
+                        tables.counts[slots[t], m, 0, label] += weight * units[m]
         for m in range(len(units)):
             units[m] /= GROWTH[m]
 

@@ -119,7 +119,7 @@ class Model:
         bins = {name: b for name, b in engine.refresh().bins.items() if name in self.schema.numeric}
         for name, own in bins.items():
             table = engine.summary.count(self.schema.slots[name], np.array(own.cuts))
-            terms.set_bins(name, own, table[: len(own.cuts) + 1])
+            terms.set_bins(name, own, table)
         if self._pairs:
             terms.set_pairs(bins)
         learning.recount(terms.tables, self._recent)

@@ -9,6 +9,7 @@ import numpy as np
 
 from streamdisc.compiled import inlined, kernel
 from streamdisc.naive_bayes.tables import (
+    COMMON,
     GRID,
     NOMINAL,
     NUMERIC,
@@ -56,12 +57,12 @@ def opinions(kind: int, memories: int) -> tuple[int, int]:
 
 
 @kernel
-def weigh(tables: Tables, row: Floats, slots: Ints, evidence: Floats, points: Floats) -> None:
+def weigh(tables: Tables, row: Floats, slots: Ints, evidence: Floats, points: Floats) -> float:
     """Fill in the row's `slots`, its `evidence`, and the `points` that each term gives each class.
 
     Evidence is ln(observed / expected), where expected is what the slot would hold of the class if
     it said nothing about it. That is naive Bayes's ln P(slot | class), less a constant. With many
-    attributes it is tempered, since they are seldom independent.
+    attributes it is tempered, since they are seldom independent. Returns that temper.
     """
     locate(tables, row, slots)
     counts, totals, classes = tables.counts, tables.totals, points.shape[1]
@@ -87,8 +88,11 @@ def weigh(tables: Tables, row: Floats, slots: Ints, evidence: Floats, points: Fl
                 here = 0.0
                 for c in range(classes):
                     here += counts[slot, m, s, c]
-                naive = m == 0 and s == 0 and kind not in (PREVIOUS, PAIR)
-                weight, share = naive + tables.weights[t, m, s], here / everyone
+                weight, share = tables.weights[t, m, s], here / everyone
+                if m == 0 and kind not in (PREVIOUS, PAIR):
+                    weight += 1 / smoothings
+                if kind in (NOMINAL, NUMERIC):
+                    weight += tables.weights[COMMON, m, s]
                 for c in range(classes):
                     expected = share * totals[t, basis, c]
                     if kind == PRIOR and m == 0:
@@ -96,6 +100,7 @@ def weigh(tables: Tables, row: Floats, slots: Ints, evidence: Floats, points: Fl
                     ratio = (counts[slot, m, s, c] + added) / (expected + added)
                     said = evidence[t, m, s, c] = factor * np.log(ratio)
                     points[t, c] += weight * said
+    return temper
 
 
 @inlined

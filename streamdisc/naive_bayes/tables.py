@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 from streamdisc.types import Codes, Floats, Ints
 
-PRIOR, PREVIOUS, NOMINAL, NUMERIC, PAIR = range(5)
+PRIOR, PREVIOUS, COMMON, NOMINAL, NUMERIC, PAIR = range(6)
+"""The kinds of term. The first three are also the first three terms. COMMON has no slots, only
+weights that are added to those of every attribute, and so are learned sooner."""
 
 HALF_LIVES = (np.inf, 200.0, 15.0)
 """Of each memory, in rows."""
@@ -28,7 +30,7 @@ TERM = np.dtype(
     [
         ("kind", np.int32),
         ("first", np.int32),  # its first slot, where its slots are in order
-        ("size", np.int32),  # how many of those are in use; at 0 the term is silent
+        ("size", np.int32),  # how many of those are in use, else 1; at 0 the term is silent
         ("source", np.int32),  # its column in a row; for a pair, its first attribute's term
         ("partner", np.int32),  # a pair's second attribute's term
     ]
@@ -50,7 +52,7 @@ class Tables(NamedTuple):
     counts: Floats
     """By slot, memory, smoothing and class, in the units of `units`."""
     totals: Floats
-    """The rows counted, by term, memory and class."""
+    """By term, memory and class. Rows with no slot count too, so being present is evidence."""
     units: Floats
     """What a weight of 1 adds to each memory. A memory fades by this growing."""
     weights: Floats

@@ -9,6 +9,7 @@ import numpy as np
 
 from streamdisc.labels import is_missing
 from streamdisc.naive_bayes.tables import (
+    COMMON,
     GRID,
     HALF_LIVES,
     NOMINAL,
@@ -51,18 +52,19 @@ class Terms:
         self._slots = 0
         self._add_term("(class shares)", PRIOR, first=self._add_slots(1), size=1)
         self._add_term("(previous label)", PREVIOUS, size=int(recency))
+        self._add_term("(common)", COMMON)
 
     def add_class(self) -> None:
         self.labels.append(self._slots)
         self._add_slots(1)
 
     def add_attribute(self, name: Name, numeric: bool) -> None:
-        """A numeric attribute is silent until it is given bins."""
+        """It is silent until it is given bins, or its first nominal value is learned."""
         self.columns[name] = column = len(self.columns) + 1
         if numeric:
             self._numeric[name] = self._add_term(name, NUMERIC, source=column)
         else:
-            self._add_term(name, NOMINAL, size=1, source=column)
+            self._add_term(name, NOMINAL, source=column)
             self.nominal[column] = OrderedDict()
 
     def claim(self, values: Values, value: Hashable) -> float:
@@ -76,22 +78,23 @@ class Terms:
         values[value] = slot = values.popitem(last=False)[1] if full else self._add_slots(1)
         return -slot
 
-    def set_bins(self, name: Name, bins: Bins, counts: Floats) -> None:
-        """Give an attribute new bins, with `counts` as their long memory, ready for `recount`.
+    def set_bins(self, name: Name, bins: Bins, table: Floats) -> None:
+        """Give an attribute new bins, ready for `recount`.
 
-        Each takes over the correction of the old bin that its representative lies in.
+        `table` is their long memory, with a last row for missing values.
+        Each bin takes over the correction of the old bin that its representative lies in.
         """
         t = self._numeric[name]
         first, size = self.tables.terms[t][["first", "size"]].item()
         sources = first + np.searchsorted(
             self.tables.slots["cut"][first : first + size - 1] if size else (), bins.representatives
         )
-        size = len(counts)
+        counts, size = table[:-1], len(bins.cuts) + 1
         if size > self._room.get(t, 0):
             self._room[t] = size * 3 // 2
             first = self._add_slots(self._room[t])
         tables, own = self.tables, slice(first, first + size)
-        tables.terms["first"][t], tables.terms["size"][t] = first, size if bins.cuts else 0
+        tables.terms["first"][t], tables.terms["size"][t] = first, size
         tables.corrections[own], tables.slots[own] = (
             tables.corrections[sources],
             tables.slots[sources],
@@ -103,7 +106,7 @@ class Terms:
         tables.slots["quantile"][own] = np.minimum(GRID * middles, GRID - 1)
         tables.counts[own] = tables.totals[t] = 0
         tables.counts[own, 0, 0, : counts.shape[1]] = counts
-        tables.totals[t, 0, : counts.shape[1]] = counts.sum(axis=0)
+        tables.totals[t, 0, : counts.shape[1]] = table.sum(axis=0)
 
     def set_pairs(self, bins: Mapping[Name, Bins]) -> None:
         """Give every two attributes that have cuts an empty grid, unless there are too many."""

@@ -138,3 +138,11 @@ def test_extreme_values_and_weights_leave_it_working():
         model.learn_one({"a": value}, bool(value > 1), w=(1e30, 1e-300, 1.0)[i % 3])
     assert model.predict_proba_one({"a": np.inf})[True] > 0.9
     assert model.predict_proba_one({"a": -np.inf})[False] > 0.9
+
+
+@pytest.mark.parametrize("present", [1, True])
+def test_being_present_is_evidence(present):
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=800).tolist()
+    rows = [({f"word{k}": present for k in rng.integers(40, size=5) + 20 * c}, c) for c in y]
+    assert hits(sd.NaiveBayes(), rows)[400:].mean() > 0.95
