@@ -4,7 +4,8 @@
 
 A folder holds CSV files, plain or gzipped, with a header and the class in the last column. If it
 also holds `peer_accuracy.csv`, a table of percentages by stream, those are shown too. Without a
-folder the streams are river's bundled sets and generators.
+folder the streams are river's bundled sets and generators. `--models all` adds sd.NaiveBayes
+without its pairs and without its recency.
 """
 
 import argparse
@@ -31,7 +32,7 @@ MODELS = {
     "HoeffdingAdaptiveTree": lambda: tree.HoeffdingAdaptiveTreeClassifier(seed=0),
     "repeat-last": dummy.NoChangeClassifier,
 }
-QUICK_MODELS = ["sd.NaiveBayes", "representative", "index", "GaussianNB", "repeat-last"]
+USUAL_MODELS = [name for name in MODELS if not name.startswith("no-")]
 PEER_FILE = "peer_accuracy.csv"
 PEERS = ["lofd", "pid", "ida", "idaw"]
 RIVER_ROWS = 5000
@@ -120,7 +121,7 @@ def main():
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("folder", nargs="?", type=Path)
-    parser.add_argument("--models", nargs="+", choices=[*MODELS, "all"], default=QUICK_MODELS)
+    parser.add_argument("--models", nargs="+", choices=[*MODELS, "all"], default=USUAL_MODELS)
     parser.add_argument("--streams", nargs="+", help="only the streams with these names")
     parser.add_argument("--rows", type=int, help=f"per stream: all of a file, else {RIVER_ROWS}")
     args = parser.parse_args()
@@ -143,6 +144,10 @@ def main():
     if peers and not args.rows:  # the peers' figures are for whole streams
         print_against_peers(models, accuracy, peers)
     print("Microseconds of CPU to predict and learn a row\n")
+    if {"sd.NaiveBayes", "GaussianNB"} <= set(models):
+        ours, theirs = models.index("sd.NaiveBayes"), models.index("GaussianNB")
+        speed = {name: [*row, row[theirs] / row[ours]] for name, row in speed.items()}
+        models = [*models, "GaussianNB / sd.NaiveBayes"]
     print_figures(models, speed)
 
 
