@@ -1,0 +1,149 @@
+"""The three views of a stream, as JSON. A report embeds them, and the dashboard serves them."""
+
+import json
+import sys
+from typing import Any
+
+import numpy as np
+
+from streamdisc.drift import Alert, Comparison, compare
+from streamdisc.report.ranking import level, ranked, score
+from streamdisc.report.snapshot import Snapshot
+from streamdisc.types import Name
+from streamdisc.versions import Version
+from streamdisc.versions.bins import UNKNOWN
+
+View = dict[str, Any]
+
+LANDMARKS = 24
+
+
+def to_json(view: View) -> str:
+    """ASCII with no "<", so that no name can end the element that holds it."""
+    return json.dumps(view, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
+
+
+def overview(snapshot: Snapshot) -> View:
+    """The stream, its alerts from the newest, and its attributes from the most drifted."""
+    drift, alerts = snapshot.drift, snapshot.open_alerts
+    attributes = []
+    for name in ranked(snapshot):
+        change = score(drift.baseline[name])
+        attributes.append(
+            {
+                "name": snapshot.titles[name],
+                "level": level(alerts.get(name, []), change),
+                **_figures(drift.baseline, name),
+            }
+        )
+    return {
+        "rows": snapshot.examples,
+        "settings": dict(snapshot.settings),
+        "classes": snapshot.palette.titles,
+        "rarest": snapshot.palette.rarest,
+        "classLevel": level(alerts.get(None, [])),
+        "retained": len(snapshot.versions),
+        "latest": drift.baseline.new,
+        "previous": drift.previous.old,
+        "baseline": _stamp(_version(snapshot, drift.baseline.old)),
+        "pinned": snapshot.pinned,
+        "landmarks": stamps(landmarks(snapshot)),
+        "alerts": [_alert(snapshot, alert) for alert in reversed(snapshot.alerts)],
+        "attributes": attributes,
+    }
+
+
+def attribute(snapshot: Snapshot, name: Name, timeline: View) -> View:
+    """One attribute's past, and its present against the baseline and the previous version."""
+    latest = snapshot.history.latest or snapshot.blank
+    return {
+        "timeline": timeline,
+        "why": latest.bins.get(name, UNKNOWN).why,
+        "baseline": _measures(snapshot, snapshot.drift.baseline, name),
+        "previous": _measures(snapshot, snapshot.drift.previous, name),
+    }
+
+
+def comparison(snapshot: Snapshot, old: int | str, new: int | str) -> View:
+    """Two versions, by number or tag, with the attributes that differ most first."""
+    before, after = snapshot.history.get(old), snapshot.history.get(new)
+    measures = compare(before, after, snapshot.monitor, list(snapshot.titles))
+    names = sorted(measures, key=lambda name: -score(measures[name]))
+    return {
+        "old": _stamp(before),
+        "new": _stamp(after),
+        "attributes": [_measures(snapshot, measures, name) for name in names],
+    }
+
+
+def landmarks(snapshot: Snapshot, most: int = LANDMARKS) -> dict[Version, str]:
+    """The versions most worth comparing, from the most, each with the reason."""
+    if not (versions := snapshot.versions):
+        return {}
+    drift = snapshot.drift
+    notes = [(drift.baseline.new, "latest"), (drift.baseline.old, "baseline")]
+    notes += [(snapshot.pinned, "pinned")] if snapshot.pinned else []
+    notes += [(drift.previous.old, "previous")]
+    notes += [(number, tag) for tag, number in snapshot.tags.items()]
+    for alert in reversed(drift.alerts):
+        if before := int(np.searchsorted(snapshot.rows, alert.examples)):
+            notes.append((versions[before - 1].number, "before an alert"))
+    spaced = np.linspace(0, len(versions) - 1, most).round().astype(int)
+    notes += [(versions[i].number, "") for i in spaced]
+    chosen: dict[int, list[str]] = {}
+    for number, note in notes:
+        if number in chosen or len(chosen) < most:
+            chosen.setdefault(number, []).append(note)
+    return {
+        snapshot.history.get(number): ", ".join(filter(None, dict.fromkeys(reasons)))
+        for number, reasons in chosen.items()
+    }
+
+
+def stamps(versions: dict[Version, str]) -> list[View]:
+    return [_stamp(version, note) for version, note in versions.items()]
+
+
+def _version(snapshot: Snapshot, number: int) -> Version:
+    return snapshot.history.get(number) if number else Version()
+
+
+def _stamp(version: Version, note: str = "") -> View:
+    time = round(version.time)
+    return {"number": version.number, "rows": version.examples, "time": time, "note": note}
+
+
+def _alert(snapshot: Snapshot, alert: Alert) -> View:
+    name = alert.attribute
+    return {
+        "id": alert.id,
+        "attribute": None if name is None else snapshot.titles.get(name, str(name)),
+        "kind": alert.kind,
+        "rows": alert.examples,
+        "resolved": alert.resolved,
+        "size": alert.size,
+        "message": alert.message,
+    }
+
+
+def _figures(measures: Comparison, name: Name) -> View:
+    own = measures[name]
+    return {"psi": round(own.psi, 4), "lost": round(own.information_lost, 4)}
+
+
+def _measures(snapshot: Snapshot, measures: Comparison, name: Name) -> View:
+    own, shares = measures[name], snapshot.palette.shares
+    return {
+        "name": snapshot.titles[name],
+        **_figures(measures, name),
+        "chance": round(own.psi_by_chance, 4),
+        "rebinned": round(own.rebinned, 4),
+        "cuts": _version(snapshot, measures.old).bins.get(name, UNKNOWN).cuts,
+        "added": own.added,
+        "removed": own.removed,
+        "moved": own.moved,
+        "move": float(np.clip(own.largest_move, -sys.float_info.max, sys.float_info.max)),
+        "shares": [each.round(4).tolist() for each in (own.old_shares, own.new_shares)],
+        "rates": [shares(each, measures.classes) for each in (own.old_rates, own.new_rates)],
+        "psis": own.psi_by_bin.round(4).tolist(),
+    }
