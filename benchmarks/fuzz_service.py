@@ -14,6 +14,7 @@ import time
 from collections import Counter
 from contextlib import suppress
 from copy import deepcopy
+from hashlib import sha256
 
 import grpc
 from google.protobuf.descriptor import FieldDescriptor as Field
@@ -27,7 +28,7 @@ from streamdisc.algorithms import ALGORITHMS
 from streamdisc.frames import read_batch
 from streamdisc.settings import Settings
 from streamdisc.summary.forgetting import HalfLife, Window
-from streamdisc.v1 import rows_pb2, service_pb2
+from streamdisc.v1 import rows_pb2, service_pb2, state_pb2
 from tests.service.harness import Server
 
 MEMORY_BYTES = 3 << 30
@@ -85,7 +86,7 @@ TEXTS = [
 ]
 
 
-def example(method, rng, summary):
+def example(method, stream, rng, summary):
     """A sound request."""
     rows = rng.choice([1, 5, 40, 600])
     X = [{"x": rng.random(), 0: rng.randrange(5), "town": rng.choice("pq")} for _ in range(rows)]
@@ -100,7 +101,7 @@ def example(method, rng, summary):
         special=rng.choice([None, {0: [4]}]),
     )
     values = {
-        "stream": rng.choice(STREAMS),
+        "stream": stream,
         "settings": wire.settings_to_proto(settings),
         "fields": rng.sample(
             ["algorithm", "max_bins", "min_bins", "cuts", "every", "refresh_seconds"], 2
@@ -135,7 +136,10 @@ def mutate(message, rng):
     """Change one field, at any depth."""
     if not message.DESCRIPTOR.fields:
         return
-    field = rng.choice(message.DESCRIPTOR.fields)
+    fields = message.DESCRIPTOR.fields
+    (field,) = rng.choices(
+        fields, [4 if f.message_type else 0.2 if f.name == "stream" else 1 for f in fields]
+    )
     value, inner = getattr(message, field.name), field.message_type
     if rng.random() < 0.1:
         message.ClearField(field.name)
@@ -160,7 +164,7 @@ def mutate(message, rng):
 
 
 def mutated(request, rng):
-    for _ in range(rng.randrange(4)):
+    for _ in range(rng.choice([0, 1, 1, 1, 2, 4])):
         with suppress(ValueError):  # a number that the field cannot hold
             mutate(request, rng)
     data = bytearray(request.SerializeToString(deterministic=True))
@@ -168,6 +172,14 @@ def mutated(request, rng):
         at = rng.randrange(len(data))
         data[at : at + rng.choice([0, 1, 1, 8])] = rng.randbytes(rng.choice([0, 1, 1, 8]))
     return bytes(data)
+
+
+def resealed(summary, rng):
+    """A mutated summary with a right checksum, so that it reaches the checks behind that."""
+    file = state_pb2.SavedFile.FromString(summary)
+    file.state = mutated(state_pb2.State.FromString(file.state), rng)
+    file.digest = sha256(file.state).digest()
+    return file.SerializeToString()
 
 
 def send(channel, method, data):
@@ -189,7 +201,14 @@ def one_round(server, rng, end, outcomes):
     """Yields what went wrong."""
     # WatchAlerts may rightly say nothing, and the streaming calls wrap the unary ones.
     methods = [m for m in SERVICE.methods if not m.client_streaming and m.name != "WatchAlerts"]
-    often = {"Learn": 100, "Discretize": 40, "CreateStream": 30, "Backup": 0.2, "DeleteStream": 1}
+    often = {
+        "Learn": 100,
+        "Discretize": 40,
+        "MergeSummary": 30,
+        "CreateStream": 30,
+        "Backup": 0.2,
+        "DeleteStream": 1,
+    }
     weights, summary = [often.get(method.name, 8) for method in methods], b""
     resource.prlimit(server.process.pid, resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
     with (
@@ -199,10 +218,11 @@ def one_round(server, rng, end, outcomes):
         for method in rng.choices(methods, weights, k=CALLS_PER_ROUND):
             if time.monotonic() > end:
                 break
+            stream = rng.choice(STREAMS)
             if method.name == "MergeSummary":
                 with suppress(ServiceError):
-                    summary = client.export_summary(rng.choice(STREAMS))
-            data = mutated(example(method, rng, summary), rng)
+                    summary = resealed(client.export_summary(stream), rng)
+            data = mutated(example(method, stream, rng, summary), rng)
             code, reason = outcome = send(channel, method, data)
             outcomes[outcome] += 1
             if code != "OK" and not (code in REFUSALS and reason):

@@ -44,6 +44,12 @@ def _limit_options(command: Any) -> Any:
 @click.option(
     "--http", type=Address.parse, metavar="HOST:PORT", help="Serve the dashboard and /metrics here."
 )
+@click.option(
+    "--http-host",
+    multiple=True,
+    metavar="NAME",
+    help="A name by which --http is reached. IP addresses and localhost always work. Repeatable.",
+)
 @click.option("--tls-cert", type=FILE, help="The server's certificate chain, in PEM.")
 @click.option("--tls-key", type=FILE, help="Its private key.")
 @click.option("--tls-client-ca", type=FILE, help="Require client certificates signed by this CA.")

@@ -46,6 +46,7 @@ class Security:
     tls_client_ca: Path | None = None
     tokens: Path | None = None
     insecure: bool = False
+    http_host: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if bool(self.tls_cert) != bool(self.tls_key) or (self.tls_client_ca and not self.tls_cert):
