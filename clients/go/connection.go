@@ -64,7 +64,7 @@ func NewClient(address string, options Options) (*Client, error) {
 		options.Timeout = defaultTimeout
 	}
 	transport := grpc.WithTransportCredentials(credentials.NewTLS(options.TLS))
-	if options.TLS == nil && (options.Insecure || host == "localhost" || net.ParseIP(host).IsLoopback()) {
+	if options.plainText(host) {
 		transport = grpc.WithInsecure()
 	}
 	reconnect := backoff.DefaultConfig
@@ -85,6 +85,10 @@ func NewClient(address string, options Options) (*Client, error) {
 // Close closes the connection. Close the client's local discretizers first.
 func (c *Client) Close() error {
 	return c.conn.Close()
+}
+
+func (o Options) plainText(host string) bool {
+	return o.TLS == nil && (o.Insecure || host == "localhost" || net.ParseIP(host).IsLoopback())
 }
 
 type bearer string

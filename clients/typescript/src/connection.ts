@@ -43,6 +43,10 @@ export function backoffMs(failures: number): number {
   return Math.min(50 * 2 ** failures, LONGEST_PAUSE_MS) * (0.5 + Math.random() / 2);
 }
 
+export function isPlainText(address: string, { tls, insecure }: ClientOptions): boolean {
+  return !tls && (insecure || LOOPBACK.test(address));
+}
+
 /** A channel to one server, with its credentials, deadlines and retries. */
 export class Connection {
   readonly #timeoutMs: number;
@@ -56,10 +60,9 @@ export class Connection {
       throw new TypeError("a token must be printable ASCII, with no spaces or line breaks");
     }
     if (token) this.#metadata.set("authorization", `Bearer ${token}`);
-    const credentials =
-      !tls && (insecure || LOOPBACK.test(address))
-        ? grpc.credentials.createInsecure()
-        : grpc.credentials.createSsl(tls?.ca, tls?.key, tls?.cert);
+    const credentials = isPlainText(address, { tls, insecure })
+      ? grpc.credentials.createInsecure()
+      : grpc.credentials.createSsl(tls?.ca, tls?.key, tls?.cert);
     this.#timeoutMs = timeoutMs;
     this.#channel = new grpc.Client(address, credentials, {
       "grpc.keepalive_time_ms": 30_000,

@@ -1,0 +1,45 @@
+"""A stand-in address for a server, which sees every unary call and can spoil its reply."""
+
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+
+import grpc
+
+
+class Relay(grpc.GenericRpcHandler):
+    def __init__(self, target, address="127.0.0.1:0"):
+        self.requests = defaultdict(list)
+        """The bytes of each request that the server has applied, by method."""
+        self.before_reply = lambda method, context: None
+        self._channel = grpc.insecure_channel(target, [("grpc.max_receive_message_length", -1)])
+        self._server = grpc.server(ThreadPoolExecutor(4), [self])
+        self.address = f"127.0.0.1:{self._server.add_insecure_port(address)}"
+
+    def service(self, details):
+        method = details.method.rpartition("/")[2]
+
+        def watch(request, context):
+            replies = self._channel.unary_stream(details.method)(request)
+            context.add_callback(replies.cancel)
+            return replies
+
+        def unary(request, context):
+            try:
+                reply = self._channel.unary_unary(details.method)(request)
+            except grpc.RpcError as error:
+                context.abort(error.code(), error.details())
+            self.requests[method].append(request)
+            self.before_reply(method, context)
+            return reply
+
+        if method == "Watch":
+            return grpc.unary_stream_rpc_method_handler(watch)
+        return grpc.unary_unary_rpc_method_handler(unary)
+
+    def __enter__(self):
+        self._server.start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.stop(0).wait()
+        self._channel.close()
