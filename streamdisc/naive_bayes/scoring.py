@@ -97,8 +97,10 @@ def weigh(tables: Tables, row: Floats, slots: Ints, evidence: Floats, points: Fl
                     expected = share * totals[t, basis, c]
                     if kind == PRIOR and m == 0:
                         expected = here / classes
-                    ratio = (counts[slot, m, s, c] + added) / (expected + added)
-                    said = evidence[t, m, s, c] = factor * np.log(ratio)
+                    evidence[t, m, s, c] = (counts[slot, m, s, c] + added) / (expected + added)
+                first, evidence[t, m, s, 0] = evidence[t, m, s, 0], 0.0
+                for c in range(1, classes):  # only differences matter, and logarithms are dear
+                    said = evidence[t, m, s, c] = factor * np.log(evidence[t, m, s, c] / first)
                     points[t, c] += weight * said
     return temper
 
