@@ -125,14 +125,29 @@ def crowd(server, client):
             watcher = stack.enter_context(Client(server.address))
             next(stack.enter_context(watcher.watch(f"idle-{i}" if i % 2 else "main")))
         crowded = latencies(server.address, "Discretize", pool, 1, 3)
-    ratio = np.percentile(crowded, 99) / np.percentile(quiet, 99)
+    cases = {
+        "Quiet": quiet,
+        "1,000 streams, 200 watchers": crowded,
+        "While another stream reruns": while_rerunning(server, client, pool),
+    }
     print_table(
         ["Discretize, 1 row", "p50 / p99 ms", "Ratio of p99"],
-        [
-            ["Quiet", percentiles(quiet), ""],
-            ["1,000 streams, 200 watchers", percentiles(crowded), f"{ratio:.2f}"],
-        ],
+        (
+            [case, percentiles(taken), f"{np.percentile(taken, 99) / np.percentile(quiet, 99):.2f}"]
+            for case, taken in cases.items()
+        ),
     )
+
+
+def while_rerunning(server, client, pool):
+    client.create_stream("slow", algorithm="dynamic_reducts", every=10**9)
+    client.learn("slow", *gaussian(5_000))
+    client.refresh("slow")
+    with ThreadPoolExecutor(1) as thread:
+        measuring = thread.submit(latencies, server.address, "Discretize", pool, 1, 3)
+        while not measuring.done():
+            client.refresh("slow")
+        return measuring.result()
 
 
 def growth(server, client):

@@ -186,8 +186,8 @@ class Ledger:
         if version.number != self._info.active_version:
             self._activate(wire.version_to_proto(version))
 
-    def accept_baseline(self) -> None:
-        self.engine.accept_baseline()
+    def accept_baseline(self, number: int | None) -> None:
+        self.engine.accept_baseline(number)
         self._snapshot_due = True
 
     def observe(self, traffic: Traffic) -> None:

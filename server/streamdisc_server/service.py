@@ -23,7 +23,6 @@ from streamdisc_server.database import Database
 from streamdisc_server.errors import FullError
 from streamdisc_server.guard import carries_summary, read_only
 from streamdisc_server.intake import rows_of
-from streamdisc_server.ledger import Ledger
 from streamdisc_server.limits import Limits, at_most
 from streamdisc_server.registry import Streams
 from streamdisc_server.stream import Stream
@@ -219,7 +218,7 @@ class Service:
     async def ListAlerts(self, request: alerts.ListAlertsRequest) -> alerts.ListAlertsResponse:
         stream = self._streams[request.stream]
         return alerts.ListAlertsResponse(
-            alerts=filter(_is_open, stream.alerts) if request.only_open else stream.alerts
+            alerts=[alert for alert in stream.alerts if _is_open(alert) or not request.only_open]
         )
 
     @read_only
@@ -239,7 +238,8 @@ class Service:
         self, request: alerts.AcceptBaselineRequest
     ) -> alerts.AcceptBaselineResponse:
         stream = self._streams[request.stream]
-        await stream.write(Ledger.accept_baseline)
+        number = await stream.resolve(request.version) if request.HasField("version") else None
+        await stream.write(lambda ledger: ledger.accept_baseline(number))
         return alerts.AcceptBaselineResponse(stream=stream.info)
 
     @contextmanager

@@ -24,9 +24,10 @@ _sym_db = _symbol_database.Default()
 
 from streamdisc.v1 import monitor_pb2 as streamdisc_dot_v1_dot_monitor__pb2
 from streamdisc.v1 import streams_pb2 as streamdisc_dot_v1_dot_streams__pb2
+from streamdisc.v1 import version_pb2 as streamdisc_dot_v1_dot_version__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1astreamdisc/v1/alerts.proto\x12\rstreamdisc.v1\x1a\x1bstreamdisc/v1/monitor.proto\x1a\x1bstreamdisc/v1/streams.proto\":\n\tBinCounts\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x63ounts\x18\x02 \x03(\x04\x12\x0f\n\x07missing\x18\x03 \x01(\x04\"u\n\x11ReportBinsRequest\x12\x0e\n\x06stream\x18\x01 \x01(\t\x12\x11\n\tstream_id\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\x04\x12,\n\nattributes\x18\x04 \x03(\x0b\x32\x18.streamdisc.v1.BinCounts\"\x14\n\x12ReportBinsResponse\"6\n\x11ListAlertsRequest\x12\x0e\n\x06stream\x18\x01 \x01(\t\x12\x11\n\tonly_open\x18\x02 \x01(\x08\":\n\x12ListAlertsResponse\x12$\n\x06\x61lerts\x18\x01 \x03(\x0b\x32\x14.streamdisc.v1.Alert\"6\n\x12WatchAlertsRequest\x12\x0e\n\x06stream\x18\x01 \x01(\t\x12\x10\n\x08open_ids\x18\x02 \x03(\x04\"M\n\x13WatchAlertsResponse\x12\x11\n\tstream_id\x18\x01 \x01(\t\x12#\n\x05\x61lert\x18\x02 \x01(\x0b\x32\x14.streamdisc.v1.Alert\"\'\n\x15\x41\x63\x63\x65ptBaselineRequest\x12\x0e\n\x06stream\x18\x01 \x01(\t\"?\n\x16\x41\x63\x63\x65ptBaselineResponse\x12%\n\x06stream\x18\x01 \x01(\x0b\x32\x15.streamdisc.v1.StreamB7\n\rstreamdisc.v1B\x0b\x41lertsProtoP\x01Z\x17streamdisc/streamdiscv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1astreamdisc/v1/alerts.proto\x12\rstreamdisc.v1\x1a\x1bstreamdisc/v1/monitor.proto\x1a\x1bstreamdisc/v1/streams.proto\x1a\x1bstreamdisc/v1/version.proto\":\n\tBinCounts\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x63ounts\x18\x02 \x03(\x04\x12\x0f\n\x07missing\x18\x03 \x01(\x04\"u\n\x11ReportBinsRequest\x12\x0e\n\x06stream\x18\x01 \x01(\t\x12\x11\n\tstream_id\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\x04\x12,\n\nattributes\x18\x04 \x03(\x0b\x32\x18.streamdisc.v1.BinCounts\"\x14\n\x12ReportBinsResponse\"6\n\x11ListAlertsRequest\x12\x0e\n\x06stream\x18\x01 \x01(\t\x12\x11\n\tonly_open\x18\x02 \x01(\x08\":\n\x12ListAlertsResponse\x12$\n\x06\x61lerts\x18\x01 \x03(\x0b\x32\x14.streamdisc.v1.Alert\"6\n\x12WatchAlertsRequest\x12\x0e\n\x06stream\x18\x01 \x01(\t\x12\x10\n\x08open_ids\x18\x02 \x03(\x04\"M\n\x13WatchAlertsResponse\x12\x11\n\tstream_id\x18\x01 \x01(\t\x12#\n\x05\x61lert\x18\x02 \x01(\x0b\x32\x14.streamdisc.v1.Alert\"S\n\x15\x41\x63\x63\x65ptBaselineRequest\x12\x0e\n\x06stream\x18\x01 \x01(\t\x12*\n\x07version\x18\x02 \x01(\x0b\x32\x19.streamdisc.v1.VersionRef\"?\n\x16\x41\x63\x63\x65ptBaselineResponse\x12%\n\x06stream\x18\x01 \x01(\x0b\x32\x15.streamdisc.v1.StreamB7\n\rstreamdisc.v1B\x0b\x41lertsProtoP\x01Z\x17streamdisc/streamdiscv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,22 +35,22 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'streamdisc.v1.alerts_pb2', 
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\rstreamdisc.v1B\013AlertsProtoP\001Z\027streamdisc/streamdiscv1'
-  _globals['_BINCOUNTS']._serialized_start=103
-  _globals['_BINCOUNTS']._serialized_end=161
-  _globals['_REPORTBINSREQUEST']._serialized_start=163
-  _globals['_REPORTBINSREQUEST']._serialized_end=280
-  _globals['_REPORTBINSRESPONSE']._serialized_start=282
-  _globals['_REPORTBINSRESPONSE']._serialized_end=302
-  _globals['_LISTALERTSREQUEST']._serialized_start=304
-  _globals['_LISTALERTSREQUEST']._serialized_end=358
-  _globals['_LISTALERTSRESPONSE']._serialized_start=360
-  _globals['_LISTALERTSRESPONSE']._serialized_end=418
-  _globals['_WATCHALERTSREQUEST']._serialized_start=420
-  _globals['_WATCHALERTSREQUEST']._serialized_end=474
-  _globals['_WATCHALERTSRESPONSE']._serialized_start=476
-  _globals['_WATCHALERTSRESPONSE']._serialized_end=553
-  _globals['_ACCEPTBASELINEREQUEST']._serialized_start=555
-  _globals['_ACCEPTBASELINEREQUEST']._serialized_end=594
-  _globals['_ACCEPTBASELINERESPONSE']._serialized_start=596
-  _globals['_ACCEPTBASELINERESPONSE']._serialized_end=659
+  _globals['_BINCOUNTS']._serialized_start=132
+  _globals['_BINCOUNTS']._serialized_end=190
+  _globals['_REPORTBINSREQUEST']._serialized_start=192
+  _globals['_REPORTBINSREQUEST']._serialized_end=309
+  _globals['_REPORTBINSRESPONSE']._serialized_start=311
+  _globals['_REPORTBINSRESPONSE']._serialized_end=331
+  _globals['_LISTALERTSREQUEST']._serialized_start=333
+  _globals['_LISTALERTSREQUEST']._serialized_end=387
+  _globals['_LISTALERTSRESPONSE']._serialized_start=389
+  _globals['_LISTALERTSRESPONSE']._serialized_end=447
+  _globals['_WATCHALERTSREQUEST']._serialized_start=449
+  _globals['_WATCHALERTSREQUEST']._serialized_end=503
+  _globals['_WATCHALERTSRESPONSE']._serialized_start=505
+  _globals['_WATCHALERTSRESPONSE']._serialized_end=582
+  _globals['_ACCEPTBASELINEREQUEST']._serialized_start=584
+  _globals['_ACCEPTBASELINEREQUEST']._serialized_end=667
+  _globals['_ACCEPTBASELINERESPONSE']._serialized_start=669
+  _globals['_ACCEPTBASELINERESPONSE']._serialized_end=732
 # @@protoc_insertion_point(module_scope)

@@ -1,5 +1,6 @@
 from streamdisc.v1 import monitor_pb2 as _monitor_pb2
 from streamdisc.v1 import streams_pb2 as _streams_pb2
+from streamdisc.v1 import version_pb2 as _version_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -65,10 +66,12 @@ class WatchAlertsResponse(_message.Message):
     def __init__(self, stream_id: _Optional[str] = ..., alert: _Optional[_Union[_monitor_pb2.Alert, _Mapping]] = ...) -> None: ...
 
 class AcceptBaselineRequest(_message.Message):
-    __slots__ = ("stream",)
+    __slots__ = ("stream", "version")
     STREAM_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
     stream: str
-    def __init__(self, stream: _Optional[str] = ...) -> None: ...
+    version: _version_pb2.VersionRef
+    def __init__(self, stream: _Optional[str] = ..., version: _Optional[_Union[_version_pb2.VersionRef, _Mapping]] = ...) -> None: ...
 
 class AcceptBaselineResponse(_message.Message):
     __slots__ = ("stream",)

@@ -134,6 +134,7 @@ def test_ctl(server, client, tmp_path):
     run("untag day good")
     assert run("alerts day") == ""
     assert f"version {second.number}" in run("accept-baseline day")
+    assert f"version {first.number}" in run(f"accept-baseline day {first.number}")
     run(["export", "day", str(tmp_path / "day.sd")])
     assert sd.Discretizer.load(tmp_path / "day.sd").version == second
     assert "60 rows" in run(["merge", "day", str(tmp_path / "day.sd")])

@@ -256,9 +256,13 @@ class Client:
         """Iterate over the open alerts, then each alert as it opens and as it resolves."""
         return AlertWatch(self._connection, stream)
 
-    def accept_baseline(self, stream: str) -> StreamInfo:
-        """Take the present as normal: resolve the open alerts, and measure drift from here."""
-        return self._info("AcceptBaseline", alerts_pb2.AcceptBaselineRequest(stream=stream))
+    def accept_baseline(self, stream: str, version: Which = None) -> StreamInfo:
+        """Take the present as normal: resolve the open alerts, and measure drift from here.
+
+        Given a version, measure drift against that, and leave the alerts as they are.
+        """
+        request = alerts_pb2.AcceptBaselineRequest(stream=stream, version=_ref(version))
+        return self._info("AcceptBaseline", request)
 
     def report_bins(
         self, stream: str, stream_id: str, version: int, counts: Mapping[Any, tuple[Any, int]]

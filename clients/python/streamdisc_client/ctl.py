@@ -314,9 +314,14 @@ def alerts(client: Client, stream: str, only_open: bool, follow: bool, as_json: 
 
 
 @_command
-def accept_baseline(client: Client, stream: str) -> None:
-    """Take the present as normal, and resolve the open alerts."""
-    click.echo(f"The baseline is version {client.accept_baseline(stream).baseline_version}")
+@_version_argument
+def accept_baseline(client: Client, stream: str, version: Which) -> None:
+    """Take the present as normal, and resolve the open alerts.
+
+    With a VERSION, only measure drift against that from now on.
+    """
+    info = client.accept_baseline(stream, version)
+    click.echo(f"The baseline is version {info.baseline_version}")
 
 
 # Files
