@@ -1,3 +1,5 @@
+import sys
+
 import click
 
 from streamdisc.cli import options
@@ -18,5 +20,7 @@ def report(saved: str, output: str) -> None:
     import streamdisc as sd
     from streamdisc.saving import load
 
+    if output == "-" and sys.stdout.isatty():
+        raise click.UsageError("name the file to write, as in -o drift.html")
     check_outputs([output], [saved])
     write(output, sd.report.html(load(saved)))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,15 +22,17 @@ def check_outputs(outputs: list[str | None], inputs: list[str]) -> None:
     paths = [path for path in outputs if path not in (None, "-")]
     if len({os.path.realpath(path) for path in paths}) < len(paths):
         raise click.UsageError("two outputs have the same path")
+    if "-" in outputs and stat.S_ISREG(os.fstat(1).st_mode) and _is_input(os.fstat(1), inputs):
+        raise click.UsageError("standard output is also an input; write to another file")
     for path in paths:
         if not Path(path).absolute().parent.is_dir():
             raise click.UsageError(f"the folder of {path!r} does not exist")
-        if os.path.exists(path) and any(os.path.samestat(os.stat(path), _stat(i)) for i in inputs):
+        if os.path.exists(path) and _is_input(os.stat(path), inputs):
             raise click.UsageError(f"{path!r} is also an input; write to another file")
 
 
-def _stat(path: str) -> os.stat_result:
-    return os.fstat(0) if path == "-" else os.stat(path)
+def _is_input(file: os.stat_result, inputs: list[str]) -> bool:
+    return any(os.path.samestat(file, os.stat(0 if path == "-" else path)) for path in inputs)
 
 
 @contextmanager
@@ -66,7 +69,7 @@ def load_version(path: str, which: str | None) -> "Version":
     try:
         version = export.from_json(content)
     except InputError as error:
-        raise InputError(f"{path} is not a version or a saved discretizer: {error}") from None
+        raise InputError(f"{path}: {error}") from None
     if which not in (None, str(version.number)):
         raise InputError(f"{path} holds only version {version.number}")
     return version

@@ -83,6 +83,10 @@ def tidy(name: str) -> str:
     return unicodedata.normalize("NFC", name.strip())
 
 
+def tidied(table: pa.Table) -> pa.Table:
+    return table.rename_columns([tidy(name) for name in table.column_names])
+
+
 def find_column(name: str, columns: Sequence[str]) -> str:
     """The column called `name`, in any letter case if none has exactly that name."""
     wanted = tidy(name)

@@ -100,7 +100,7 @@ def test_the_table_goes_to_stdout_and_the_notes_to_stderr():
         ("apply x.json iris.csv", 1, "no column 'x'"),
         ("apply x.json iris.csv --partial", 1, "no column 'x'"),
         ("apply x.json iris.csv -o out.xlsx", 2, "--format"),
-        ("apply iris.csv x.json", 1, "iris.csv is not a version"),
+        ("apply iris.csv x.json", 1, "iris.csv: this is not a version"),
         ("export x.json --version 7", 1, "only version 1"),
         ("report x.json", 1, "x.json"),
     ],
@@ -172,6 +172,12 @@ def test_output_never_replaces_input(line):
     Path("link.csv").symlink_to("iris.csv")
     assert "also an input" in run(line, code=2).stderr
     assert Path("iris.csv").read_text() == CSV
+
+
+def test_standard_output_is_never_appended_to_the_input():
+    with open("iris.csv", "a") as file:
+        done = subprocess.run([*COMMAND, "apply", "x.json", "iris.csv"], stdout=file, check=False)
+    assert done.returncode == 2
 
 
 def test_a_late_refusal_leaves_the_old_output_alone(monkeypatch):

@@ -205,6 +205,14 @@ def test_json_keys_may_come_and_go(read, small_blocks):
     assert labels(batch) == [0] * 50 + [None] * 50
 
 
+def test_json_as_python_writes_it_and_with_words_for_missing_values(read):
+    cells = [1, np.nan, np.inf, "NA", None, "2.5"]
+    batch = read("\n".join(json.dumps({"x": x, "y": -np.inf, "class": True}) for x in cells))
+    expected = [[1, np.nan, np.inf, np.nan, np.nan, 2.5], [-np.inf] * 6]
+    np.testing.assert_array_equal(batch.values, expected)
+    assert batch.classes == (True,)
+
+
 def test_labels_are_one_class_however_they_are_spelled(read):
     cells = ["1", "1.0", " 1", "01", "None", "?", "é", unicodedata.normalize("NFD", "é")]
     batch = read("x,class\n" + "".join(f"0,{cell}\n" for cell in cells))
