@@ -30,6 +30,11 @@ def inlined(function: F) -> F:
     return kernel(function, inline="always")
 
 
+def brief(function: F) -> F:
+    """A kernel that is over too soon to be worth releasing the GIL for."""
+    return kernel(function, nogil=False)
+
+
 @cache
 def _pool() -> ThreadPoolExecutor:
     # numba's own thread pools are unsafe either after a fork or when called from several threads.

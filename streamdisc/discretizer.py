@@ -12,6 +12,7 @@ from streamdisc.engine import Engine
 from streamdisc.errors import InputError
 from streamdisc.frames import read_batch
 from streamdisc.rows import RowBuffer
+from streamdisc.schema import Schema
 from streamdisc.settings import Settings
 from streamdisc.summary.forgetting import Forgetting
 from streamdisc.types import Name
@@ -22,6 +23,7 @@ from streamdisc.versions.outputs import check_output
 Reference = int | str | Version
 """A version, its number or one of its tags."""
 Callback = TypeVar("Callback", bound=Callable[..., Any])
+_NOTHING_APPLIED: Any = (None, None, None)
 
 
 class Discretizer(base.Transformer):
@@ -105,14 +107,14 @@ class Discretizer(base.Transformer):
 
     def _attach(self, engine: Engine) -> None:
         self._engine, self._buffer = engine, RowBuffer(engine)
-        self._applied: tuple[Any, Any, Encoder] | None = None
+        self._applied: tuple[Version, Schema, Encoder] = _NOTHING_APPLIED
         for field in fields(Settings):  # river reads parameters back, and trips on empty tuples
             value = getattr(engine.settings, field.name)
             setattr(self, field.name, list(value) if isinstance(value, tuple) else value)
 
     def __getstate__(self) -> dict[str, Any]:
         self._buffer.flush()
-        return {**self.__dict__, "_applied": None}
+        return {**self.__dict__, "_applied": _NOTHING_APPLIED}
 
     @property
     def _supervised(self) -> bool:
@@ -140,18 +142,19 @@ class Discretizer(base.Transformer):
         return self._encoder().many(X)
 
     def _encoder(self) -> Encoder:
-        engine, applied = self._engine, self._applied
-        version, schema = engine.version, engine.schema
-        if applied is None or applied[0] is not version or applied[1] is not schema:
-            settings = engine.settings
+        engine = self._engine
+        version, schema, encoder = self._applied
+        if version is not (engine.history.active or engine.blank) or schema is not engine.schema:
+            version, schema, settings = engine.version, engine.schema, engine.settings
             encoder = Encoder(
                 version.bins,
                 version.classes,
                 self.output,
                 passes=lambda name: name in schema.unbinned or not settings.may_bin(name),
+                numeric=schema.numeric | settings.declared_numeric,
             )
-            self._applied = applied = version, schema, encoder
-        return applied[2]
+            self._applied = version, schema, encoder
+        return encoder
 
     def refresh(self) -> Version:
         """Rerun now on every row learned, publish if the cuts differ, and return `version`."""

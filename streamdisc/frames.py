@@ -1,8 +1,9 @@
 """Reading the tables that users bring, and answering in the same kind."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from numbers import Real
+from operator import itemgetter
 from typing import Any
 
 import narwhals as nw
@@ -13,18 +14,23 @@ from streamdisc.labels import is_missing, read_labels, read_weights
 from streamdisc.types import Batch, Floats, Name, Objects
 
 
+_NUMBERS = (float, int, np.floating, np.integer, np.bool_, Decimal, Real)
+
+
 def read_batch(X: Any, y: Any = None, w: Any = None) -> Batch:
     """A data frame, a 2-D array or a list of rows, with its labels and weights."""
     return Table(X).batch(y, w)
 
 
 def is_number(value: Any) -> bool:
-    return isinstance(value, Real | Decimal) and not isinstance(value, bool)
+    return isinstance(value, _NUMBERS) and not isinstance(value, bool | np.bool_)
 
 
 def read_number(name: Name, value: Any) -> float:
     """A value of a numeric attribute, widened to float64. NaN if it is missing."""
-    if isinstance(value, Real | Decimal | np.bool_):
+    if value is None:
+        return np.nan
+    if isinstance(value, _NUMBERS):
         try:
             return float(value)
         except (OverflowError, ValueError):
@@ -36,6 +42,11 @@ def read_number(name: Name, value: Any) -> float:
 
 def read_numbers(name: Name, column: Objects) -> Floats:
     return np.fromiter((read_number(name, value) for value in column), np.float64, len(column))
+
+
+def getter(names: tuple[Name, ...]) -> Callable[[Mapping[Any, Any]], tuple[Any, ...]]:
+    """A fast function from a row to the tuple of its values for these names."""
+    return itemgetter(*names) if len(names) > 1 else lambda x: tuple([x[name] for name in names])
 
 
 class Table:

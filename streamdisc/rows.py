@@ -1,7 +1,6 @@
 """Learning one row at a time, by packing rows into a buffer that the engine takes in bulk."""
 
-from collections.abc import Callable, Mapping
-from operator import itemgetter
+from collections.abc import Mapping
 from struct import Struct
 from struct import error as StructError
 from typing import Any
@@ -9,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from streamdisc.engine import Engine
-from streamdisc.frames import read_batch
+from streamdisc.frames import getter, read_batch
 from streamdisc.labels import MAX_WEIGHT, is_missing
-from streamdisc.types import Batch, Name
+from streamdisc.types import Batch
 
 
 class RowBuffer:
@@ -99,7 +98,3 @@ class RowBuffer:
         self._engine.learn(
             Batch(self._names, table[2:], nominal, self._schema.classes, labels, table[1])
         )
-
-
-def getter(names: tuple[Name, ...]) -> Callable[[Mapping[Any, Any]], tuple[Any, ...]]:
-    return itemgetter(*names) if len(names) > 1 else lambda x: tuple([x[name] for name in names])

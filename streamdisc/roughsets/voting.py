@@ -10,11 +10,10 @@ from typing import Any, overload
 
 import numpy as np
 
-from streamdisc.frames import read_number
+from streamdisc.frames import getter, read_number
 from streamdisc.labels import is_missing
 from streamdisc.roughsets.matching import build_index, compiled_winner, vote
 from streamdisc.roughsets.rules import Attribute, Condition, Rule
-from streamdisc.rows import getter
 from streamdisc.types import Label, Name
 
 

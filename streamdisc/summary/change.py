@@ -203,5 +203,6 @@ def _log_likelihood(past: Floats, now: Floats, units: Floats, share: float) -> f
             if recent > 0:
                 total += math.lgamma(prior + recent) - math.lgamma(prior)
             priors, rows = priors + prior, rows + recent
-        total -= math.lgamma(priors + rows) - math.lgamma(priors)
+        if rows > 0:
+            total -= math.lgamma(priors + rows) - math.lgamma(priors)
     return total

@@ -1,14 +1,14 @@
 """Which neighbouring cells merge when there are too many, and which must open again.
 
 Merging by weight alone blurs sharp class boundaries. Merging by class alone lets alike cells grow
-until they hide whatever comes later. So the cost of a merge has three parts:
+until they hide whatever comes later. So the cost of a merge adds up three things:
 
-- how surely the two cells differ in class shares, which spares boundaries;
-- how many rows the gap between them would hold at their density, which spares spikes, outliers and
-  empty stretches, and keeps the values within a cell roughly even, as opening it assumes;
-- the square of their weight, which decides among the rest.
+- classes: how surely the class shares differ, which spares boundaries;
+- values: how uneven the merged cell would be inside, which spares spikes, outliers and empty
+  stretches, and keeps a cell fit to be shared out by width if it opens;
+- weight: which decides among the rest, and overrules the others, since they are capped.
 
-The first two are capped, so no cell grows past several times the mean weight by merging.
+Costs are on the scale of chi-squared with one degree of freedom: noise is about 1.
 """
 
 import numpy as np
@@ -18,12 +18,11 @@ from streamdisc.binning import share_below
 from streamdisc.compiled import inlined, kernel
 from streamdisc.types import Cells, Floats
 
-_MOST_CONTRAST = 30.0
-_MOST_GAP = 12.0
-_GAP_PRICE = 0.5
-_WEIGHT_PRICE = 0.5
 _REACH = 4
-_SHARP = 25.0
+"""How many cells on each side make up a neighbourhood."""
+_NOTABLE, _SHARP, _CERTAIN = 8.0, 16.0, 30.0
+_RARE = 0.25
+"""A class is rare below this share of the mean class's weight."""
 
 
 def compress(cells: Cells, capacity: int) -> Cells:
@@ -46,77 +45,140 @@ def _contrast(left: float, right: float, overlap: float) -> float:
     return 8 * (left * right - overlap * np.sqrt(left * right)) / (left + right)
 
 
+@inlined
+def _unevenness(left: float, right: float, share: float) -> float:
+    """The same statistic for two weights, against the left one's `share` of their range."""
+    overlap = np.sqrt(left * share) + np.sqrt(right * (1 - share))
+    return 8 * (left + right - overlap * np.sqrt(left + right))
+
+
+@kernel
+def _class_contrasts(counts: Floats, reach: int) -> Floats:
+    """For each pair of neighbours, the contrast of the `reach` cells on each side, per class."""
+    n, classes = counts.shape
+    left, right, overlap, present = np.zeros(n), np.zeros(n), np.zeros(n), np.zeros(n)
+    column, sums = np.zeros(n + 2 * reach), np.empty(n + reach)
+    for c in range(classes):
+        for i in range(n):
+            column[np.uint64(reach - 1 + i)] = counts[i, c]
+        sums[:] = 0.0
+        for k in range(reach):
+            shifted = column[k:]
+            for i in range(n + reach):
+                sums[i] += shifted[i]
+        ahead = sums[reach:]
+        for i in range(n):
+            left[i] += sums[i]
+            right[i] += ahead[i]
+            overlap[i] += np.sqrt(sums[i] * ahead[i])
+            present[i] += sums[i] + ahead[i] > 0
+    for i in range(n):
+        overlap[i] = _contrast(left[i], right[i], overlap[i]) / max(present[i] - 1, 1.0)
+    return overlap[: max(n - 1, 0)]
+
+
+@kernel
+def _jumps(counts: Floats) -> Floats:
+    """The contrast between neighbourhoods where it peaks notably, and 0 elsewhere.
+
+    Looking past the pair finds a jump in the class shares while the cells are still light.
+    """
+    contrasts = _class_contrasts(counts, _REACH)
+    jumps = np.zeros(len(contrasts))
+    for i in range(1, len(contrasts) - 1):
+        if contrasts[i] > _NOTABLE and contrasts[i - 1] < contrasts[i] >= contrasts[i + 1]:
+            jumps[i] = contrasts[i]
+    return jumps
+
+
+@kernel
+def _weights(counts: Floats) -> Floats:
+    weights = np.zeros(len(counts))
+    for c in range(counts.shape[1]):
+        for i in range(len(counts)):
+            weights[i] += counts[i, c]
+    return weights
+
+
 @kernel
 def _merge_costs(lows: Floats, highs: Floats, counts: Floats, capacity: int) -> Floats:
-    n, classes = counts.shape
-    weights = np.zeros(n)
+    n, weights = len(lows), _weights(counts)
+    below = np.zeros(n + 1)
     for i in range(n):
-        for c in range(classes):
-            weights[i] += counts[i, c]
-    mean = weights.sum() / capacity
-    costs = np.empty(n - 1)
+        below[i + 1] = below[i] + weights[i]
+    costs, jumps = _class_contrasts(counts, 1), _jumps(counts)
     for i in range(n - 1):
-        overlap, present = 0.0, 0
-        for c in range(classes):
-            overlap += np.sqrt(counts[i, c] * counts[i + 1, c])
-            present += counts[i, c] + counts[i + 1, c] > 0
-        weight = weights[i] + weights[i + 1]
-        contrast = _contrast(weights[i], weights[i + 1], overlap) / max(present - 1, 1)
-        low, high = lows[i], highs[i + 1]
-        gap = weight * (share_below(low, high, lows[i + 1]) - share_below(low, high, highs[i]))
-        costs[i] = (
-            min(contrast, _MOST_CONTRAST)
-            + _GAP_PRICE * min(gap, _MOST_GAP)
-            + _WEIGHT_PRICE * (weight / mean) ** 2
-        )
-        if low == -np.inf or high == np.inf:  # a cell has a width, so these stay alone
+        left, right = weights[i], weights[i + 1]
+        share = (highs[i] / 4 + lows[i + 1] / 4 - lows[i] / 2) / (highs[i + 1] / 2 - lows[i] / 2)
+        uneven = _unevenness(left, right, share)
+        # Mostly the product, so that a light cell joins a heavy one before two middling ones meet.
+        left, right = left / below[n] * capacity, right / below[n] * capacity
+        heavy = (left + right) ** 2 / 2 + 6 * left * right
+        costs[i] = min(costs[i] + jumps[i], _CERTAIN) + heavy
+        costs[i] += uneven / 2 if uneven < _CERTAIN else _CERTAIN / 2
+    first, last = int(lows[0] == -np.inf), n - 1 - int(highs[-1] == np.inf)
+    for i in range(first, last):
+        start, stop = np.uint64(max(i - _REACH, first)), np.uint64(min(i + 1 + _REACH, last))
+        gap = (lows[i + 1] / 2 - highs[i] / 2) / (highs[stop] / 2 - lows[start] / 2 + 5e-324)
+        rows_in_gap = gap * (below[stop] - below[start] + weights[stop])
+        costs[i] += min(rows_in_gap, _SHARP) / 2
+    _spare_rare_classes(counts, weights, below[n], costs)
+    for i in range(n - 1):
+        if not first <= i < last:  # a cell has a width, so the infinities stay alone
             costs[i] = np.inf
     return costs
+
+
+@kernel
+def _spare_rare_classes(counts: Floats, weights: Floats, total: float, costs: Floats) -> None:
+    """One row says little by contrast, but one of a rare class may be the first of a narrow band."""
+    totals = _weights(counts.T)
+    usual = total / np.count_nonzero(totals)
+    for c in range(len(totals)):
+        if 0 < totals[c] < _RARE * usual:
+            price = 2 * np.log(_RARE * usual / totals[c])
+            for i in range(len(costs)):
+                costs[i] += price * abs(counts[i, c] / weights[i] - counts[i + 1, c] / weights[i + 1])
 
 
 @kernel
 def _merge_pairs(
     lows: Floats, highs: Floats, counts: Floats, costs: Floats, limit: float, merges: int
 ) -> tuple[Floats, Floats, Floats]:
+    """Merge pairs that cost at most `limit`. A pair gives way, once, to a cheaper next one."""
     n = len(lows)
-    new_lows, new_highs, new_counts = np.empty(n), np.empty(n), np.empty(counts.shape)
-    i = size = 0
-    gave_way = False
-    while i < n:
-        cheap = i < n - 1 and merges > 0 and costs[i] <= limit
-        gave_way = cheap and not gave_way and i < n - 2 and costs[i + 1] < costs[i]
-        last = i + (cheap and not gave_way)
-        new_lows[size], new_highs[size] = lows[i], highs[last]
-        for c in range(counts.shape[1]):
-            new_counts[size, c] = counts[i, c] + (last - i) * counts[last, c]
-        merges -= last - i
-        i, size = last + 1, size + 1
-    return new_lows[:size], new_highs[:size], new_counts[:size]
+    firsts = np.empty(n + 1, np.uint64)
+    size, merged, gave_way = 0, False, False
+    for i in range(n):
+        firsts[size] = i
+        size += not merged
+        cost, following = costs[min(i, n - 2)], costs[min(i + 1, n - 2)]
+        cheap = (not merged) & (merges > 0) & (cost <= limit)
+        gave_way = cheap & (not gave_way) & (following < cost)
+        merged = cheap & (not gave_way)
+        merges -= merged
+    firsts[size] = n
+    lasts = firsts[1 : size + 1] - np.uint64(1)
+    new_lows, new_highs, new_counts = np.empty(size), np.empty(size), np.empty((size, counts.shape[1]))
+    for i in range(size):
+        new_lows[i], new_highs[i] = lows[firsts[i]], highs[lasts[i]]
+    for c in range(counts.shape[1]):
+        for i in range(size):
+            new_counts[i, c] = counts[firsts[i], c] + (lasts[i] - firsts[i]) * counts[lasts[i], c]
+    return new_lows, new_highs, new_counts
 
 
 @kernel
-def beside_sharp_change(counts: Floats) -> NDArray[np.bool_]:
-    """Which cells hold several classes and touch a point where the class shares jump.
-
-    The jump probably lies inside one of them. It is found by comparing a few cells on each side,
-    which notices it while they are still light.
-    """
-    n, classes = counts.shape
-    contrasts, present = np.zeros(n + 2), np.zeros(n, np.int64)
-    for i in range(n):
-        for c in range(classes):
-            present[i] += counts[i, c] > 0
-    for i in range(_REACH, n - _REACH + 1):
-        left = right = overlap = 0.0
-        for c in range(classes):
-            before = after = 0.0
-            for k in range(_REACH):
-                before += counts[i - 1 - k, c]
-                after += counts[i + k, c]
-            left, right, overlap = left + before, right + after, overlap + np.sqrt(before * after)
-        contrasts[i] = _contrast(left, right, overlap) - 3 * max(present[i] - 2, 0)
-    beside = np.zeros(n, np.bool_)
-    for i in range(1, n):
-        if contrasts[i] > max(_SHARP, contrasts[i - 1]) and contrasts[i] >= contrasts[i + 1]:
-            beside[i - 1], beside[i] = present[i - 1] > 1, present[i] > 1
-    return beside
+def must_open(lows: Floats, highs: Floats, counts: Floats) -> NDArray[np.bool_]:
+    """Which cells touch a sharp change in class shares or density, and so may hide it inside."""
+    weights, jumps = _weights(counts), _jumps(counts)
+    touching = np.zeros(len(lows), np.bool_)
+    for i in range(len(jumps)):
+        if jumps[i] > _SHARP:
+            for side in (i, i + 1):
+                touching[side] |= np.count_nonzero(counts[side]) > 1
+        if lows[i] < highs[i] and lows[i + 1] < highs[i + 1]:
+            share = share_below(lows[i], highs[i + 1], highs[i] / 2 + lows[i + 1] / 2)
+            if _unevenness(weights[i], weights[i + 1], share) > _CERTAIN:
+                touching[i] = touching[i + 1] = True
+    return touching

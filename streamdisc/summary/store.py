@@ -22,11 +22,14 @@ from numpy.typing import NDArray
 from streamdisc.binning import BLOCK, MISSING, count_bins, locate, set_apart
 from streamdisc.compiled import kernel, parallel_map, shares_of_work
 from streamdisc.summary.cells import cells_of, overlay
-from streamdisc.summary.compress import beside_sharp_change, compress
+from streamdisc.summary.compress import compress, must_open
 from streamdisc.types import Batch, Cells, Codes, Floats, Ints
 
 ROOM = 24
 """The values that a merged cell may take in `2 * capacity` rows: twelve times its share."""
+
+_STRETCH = 0.25
+"""A merged cell stretches down by up to this share of its width to take a value."""
 
 _SURPRISES_PER_CELL = 4
 """Bounds how many values wait for being the first of their class in a cell."""
@@ -173,7 +176,7 @@ class Store:
         """Replace attribute `a`, waiting values too, with `cells` compressed to the capacity."""
         lows, highs, counts = compress(cells, self.capacity)
         self.reserve(slots=len(lows))
-        _put(self.arrays, a, lows, highs, counts, beside_sharp_change(counts), self.capacity)
+        _put(self.arrays, a, lows, highs, counts, must_open(lows, highs, counts), self.capacity)
 
     def include(self, a: int, cells: Cells, apart: Floats) -> None:
         """Add counts made elsewhere to attribute `a`."""
@@ -219,14 +222,20 @@ def _absorb(
                 )
                 at += 1
                 cell = np.uint32(found[j])
-                if cell < size and lows[cell] <= value:
+                if cell < size:
+                    low = lows[cell]
                     if room[cell] and (counts[cell, c] > 0 or s.common[a, c]):
+                        if value < low and low - value < _STRETCH * (highs[cell] - low) < np.inf:
+                            lows[cell] = low = value
+                        if low <= value:
+                            counts[cell, c] += weight
+                            room[cell] -= 1
+                            continue
+                    if low == value == highs[cell]:
                         counts[cell, c] += weight
-                        room[cell] -= 1
                         continue
-                    if lows[cell] == highs[cell]:
-                        counts[cell, c] += weight
-                        continue
+                    if low <= value:
+                        room[cell] = 0
                 if found[j] <= MISSING:
                     s.apart[a, MISSING - found[j], c] += weight
                     continue
@@ -249,12 +258,12 @@ def _put(
     lows: Floats,
     highs: Floats,
     counts: Floats,
-    must_open: NDArray[np.bool_],
+    opening: NDArray[np.bool_],
     capacity: int,
 ) -> None:
     holders = np.zeros(s.counts.shape[2], np.int64)
     for i in range(len(lows)):
-        s.lows[a, i], s.highs[a, i], s.room[a, i] = lows[i], highs[i], 0 if must_open[i] else ROOM
+        s.lows[a, i], s.highs[a, i], s.room[a, i] = lows[i], highs[i], 0 if opening[i] else ROOM
         for c in range(counts.shape[1]):
             s.counts[a, i, c] = counts[i, c]
             holders[c] += counts[i, c] > 0

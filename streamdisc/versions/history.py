@@ -24,12 +24,14 @@ class History(Sequence[Version]):
 
     def __init__(self, keep: int, versions: Iterable[Version] = ()) -> None:
         self.keep = keep
-        self.pinned: int | None = None
+        self._pinned: int | None = None
         self.baseline: int | None = None
         self._by_number = {version.number: version for version in versions}
         self._by_time = SortedKeyList(self._by_number.values(), key=attrgetter("time", "number"))
         self._tags: dict[str, int] = {}
         self.latest: Version | None = self._by_time[-1] if self._by_time else None
+        self.active = self.latest
+        """The pinned version, or else the latest."""
 
     def __len__(self) -> int:
         return len(self._by_time)
@@ -47,9 +49,13 @@ class History(Sequence[Version]):
         return f"<{len(self)} versions, up to number {self.latest.number if self.latest else 0}>"
 
     @property
-    def active(self) -> Version | None:
-        """The pinned version, or else the latest."""
-        return self._by_number.get(self.pinned or 0, self.latest)
+    def pinned(self) -> int | None:
+        return self._pinned
+
+    @pinned.setter
+    def pinned(self, number: int | None) -> None:
+        self.active = self.latest if number is None else self.get(number)
+        self._pinned = number
 
     @property
     def tags(self) -> Mapping[str, int]:
@@ -60,6 +66,8 @@ class History(Sequence[Version]):
         self._by_number[version.number] = version
         self._by_time.add(version)
         self.latest = version
+        if self._pinned is None:
+            self.active = version
         held = {self.pinned, self.baseline, *self._tags.values()}
         for old in self._by_time[: -self.keep]:
             if old.number not in held:

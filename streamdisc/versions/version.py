@@ -75,7 +75,10 @@ class Version:
     def _encoder(self, output: str) -> Encoder:
         if output not in self._encoders:
             unbinned = frozenset(self.unbinned)
-            self._encoders[output] = Encoder(self.bins, self.classes, output, unbinned.__contains__)
+            numeric = {n for n, b in self.bins.items() if b.cuts or b.special or b.counts.any()}
+            self._encoders[output] = Encoder(
+                self.bins, self.classes, output, unbinned.__contains__, numeric
+            )
         return self._encoders[output]
 
     def plot(self, name: Name, ax: Any = None) -> Any:
