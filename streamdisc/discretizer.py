@@ -135,6 +135,9 @@ class Discretizer(base.Transformer):
         self.engine.learn(batch)
 
     def transform_one(self, x: Mapping[Any, Any]) -> dict[Any, Any]:
+        engine, (version, schema, encoder) = self._engine, self._applied
+        if version is engine.history.active and schema is engine.schema:
+            return encoder.one(x)
         return self._encoder().one(x)
 
     def transform_many(self, X: Any) -> Any:

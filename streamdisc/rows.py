@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from struct import Struct
-from struct import error as StructError
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from streamdisc.engine import Engine
 from streamdisc.frames import getter, read_batch
 from streamdisc.labels import MAX_WEIGHT, is_missing
 from streamdisc.types import Batch
+from streamdisc.versions.unrolled import UNEVEN
 
 
 class RowBuffer:
@@ -57,7 +57,7 @@ class RowBuffer:
                 raise KeyError
             row = self._pack(self._codes[y], w, *self._numbers_of(x))
             others = self._others and self._others_of(x)
-        except (KeyError, TypeError, StructError, OverflowError, ValueError):
+        except UNEVEN:
             if (packed := self._pack_uneven(x, y, w)) is None:
                 return self.engine.learn(read_batch([x], [y], [w]))
             row, others = packed, tuple(map(x.get, self._others))
@@ -81,7 +81,7 @@ class RowBuffer:
                 ):
                     return None
             return self._pack(self._codes[y], w, *numbers) if 0 < w <= MAX_WEIGHT else None
-        except (AttributeError, KeyError, TypeError, StructError, OverflowError, ValueError):
+        except (AttributeError, *UNEVEN):
             return None
 
     def flush(self) -> None:

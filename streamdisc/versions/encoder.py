@@ -3,20 +3,19 @@
 from bisect import bisect_left
 from collections.abc import Callable, Container, Mapping, Sequence
 from itertools import accumulate, chain
-from struct import Struct
-from struct import error as StructError
 from typing import Any
 
 import numpy as np
 
 from streamdisc.binning import BLOCK, MISSING, locate, set_apart
-from streamdisc.compiled import brief, kernel, parallel_map, shares_of_work
+from streamdisc.compiled import kernel, parallel_map, shares_of_work
 from streamdisc.errors import InputError
-from streamdisc.frames import Table, getter, is_number, read_number, read_numbers
+from streamdisc.frames import Table, is_number, read_number, read_numbers
 from streamdisc.labels import is_missing
 from streamdisc.types import Codes, Floats, Ints, Label, Name
 from streamdisc.versions.bins import UNKNOWN, Bins
 from streamdisc.versions.outputs import OUTPUTS, Column, check_output
+from streamdisc.versions.unrolled import RowFunction, unrolled
 
 
 class Encoder:
@@ -38,7 +37,7 @@ class Encoder:
         self.passes, self.numeric = passes, numeric
         self._entries: dict[Name, tuple[Bins, list[list[tuple[Name, Any]]]]] = {}
         self._layouts: dict[tuple[Name, ...], tuple[Floats, Ints]] = {}
-        self.one: Callable[[Mapping[Any, Any]], dict[Any, Any]] = self._first_row
+        self.one: RowFunction = self._first_row
         """Bins one row. The first row decides which shape of row gets the fast path."""
 
     def _columns(self, name: Name) -> list[Column]:
@@ -80,44 +79,15 @@ class Encoder:
         return out
 
     def _first_row(self, x: Mapping[Any, Any]) -> dict[Any, Any]:
-        out = self._any_row(x)
-        self.one = self._compile_row(tuple(x))
+        out, self.one = self._any_row(x), self._any_row
+        known = {name: self._entries.get(name) for name in x if not self.passes(name)}
+        if all(name in self.numeric and k and len(k[1][0]) == 1 for name, k in known.items()):
+            bins = {name: self.bins[name] for name in known}
+            cuts = {name: bins[name].cuts for name in known}
+            special = {name: bins[name].special for name in known}
+            items = {n: [e[0] for e in self._entries[n][1][: len(cuts[n]) + 1]] for n in known}
+            self.one = unrolled(list(x), cuts, special, items, otherwise=self._any_row)
         return out
-
-    def _compile_row(self, keys: tuple[Name, ...]) -> Callable[[Any], dict[Any, Any]]:
-        """A function for rows that have just these keys and no missing or special value.
-
-        One kernel call searches all the attributes, in less time than Python takes for three.
-        """
-        others = tuple(filter(self.passes, keys))
-        names = tuple(name for name in keys if name in self._entries and name in self.numeric)
-        entries = [self._entries[name][1] for name in names]
-        if len(names) + len(others) < len(keys) or any(len(each[0]) != 1 for each in entries):
-            return self._any_row
-        items = []  # each attribute's bins, then a filler for each special value
-        for name, each in zip(names, entries, strict=True):
-            bins = self.bins[name]
-            items += [entry[0] for entry in each[: len(bins.cuts) + 1 + len(bins.special)]]
-        numbers, starts = self._lay_out(names)
-        pack, unpack = Struct(f"{len(names)}d").pack, Struct(f"{len(names)}q").unpack
-        numbers_of, others_of, item = getter(names), getter(others), items.__getitem__
-        width, any_row, renames = len(keys), self._any_row, self.output == "one_hot"
-
-        def one(x: Any) -> dict[Any, Any]:
-            if type(x) is not dict or len(x) != width:
-                return any_row(x)
-            try:
-                row = bytearray(pack(*numbers_of(x)))
-                passed = others and others_of(x)
-            except (KeyError, TypeError, StructError, OverflowError, ValueError):
-                return any_row(x)
-            if not _find_items(numbers, starts, row):
-                return any_row(x)
-            out = dict(zip(others, passed, strict=True)) if renames else x.copy()
-            out.update(map(item, unpack(row)))
-            return out
-
-        return one
 
     def many(self, X: Any) -> Any:
         table = Table(X)
@@ -175,21 +145,3 @@ def _find_indices(
             found = out[a, first:last]
             locate(numbers[starts[2 * a] : starts[2 * a + 1]], block, found)
             set_apart(numbers[starts[2 * a + 1] : starts[2 * a + 2]], block, found)
-
-
-@brief
-def _find_items(numbers: Floats, starts: Ints, row: bytearray) -> bool:
-    """Replace each double in `row` by its bin's place among all bins, if none is set apart."""
-    values, places = np.frombuffer(row, np.float64), np.frombuffer(row, np.int64)
-    for a in range(len(values)):
-        value, place, size = values[a], starts[2 * a], starts[2 * a + 1] - starts[2 * a]
-        for k in range(starts[2 * a + 1], starts[2 * a + 2]):
-            value = np.nan if value == numbers[k] else value
-        if value != value:
-            return False
-        while size > 0:
-            half = max(size // 2, 1)
-            place += half * (numbers[np.uint64(place + half - 1)] < value)
-            size -= half
-        places[a] = place + a
-    return True
