@@ -46,6 +46,8 @@ class Engine:
         self.history = History(settings.keep_versions)
         self.blank = Version(settings=settings.describe())
         """Version 0, which stands in until there are cuts."""
+        self.retired: dict[Name, list[float]] = {}
+        """The representatives that each attribute has had lately."""
         self.clock: Callable[[], float] = time.time
         self.on_version: list[Callable[[Version], Any]] = []
         self.on_alert: list[Callable[[Alert], Any]] = []
@@ -174,7 +176,7 @@ class Engine:
             reason=reason,
             settings=self.blank.settings,
             classes=self.classes,
-            bins=rerun.bins(numbered=new),
+            bins=rerun.bins(new, self.retired),
             measures=rerun.measures,
             unbinned=tuple(self.schema.unbinned),
         )

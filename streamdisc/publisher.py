@@ -16,6 +16,8 @@ from streamdisc.versions.identity import representatives
 
 MATERIAL = 0.01
 """The share by which new cuts must beat the old ones' score on today's counts."""
+RETIRED = 256
+"""How many of an attribute's past representatives are remembered, so as not to be used again."""
 
 
 class Choice(NamedTuple):
@@ -105,11 +107,17 @@ class Rerun:
             for name in free:
                 self._choose(name, split.cuts[name], split.why.get(name, ""))
 
-    def bins(self, numbered: bool) -> dict[Name, Bins]:
-        """Every attribute's bins, with today's counts. Version 0 represents them all by 0.0."""
-        return {name: self._bins(name, a, numbered) for name, a in self.slots.items()}
+    def bins(self, numbered: bool, retired: dict[Name, list[float]]) -> dict[Name, Bins]:
+        """Every attribute's bins, with today's counts. Version 0 represents them all by 0.0.
 
-    def _bins(self, name: Name, a: int, numbered: bool) -> Bins:
+        Representatives that go out of use join those `retired`.
+        """
+        return {
+            name: self._bins(name, a, numbered, retired.setdefault(name, []))
+            for name, a in self.slots.items()
+        }
+
+    def _bins(self, name: Name, a: int, numbered: bool, retired: list[float]) -> Bins:
         special, old = self.summary.layout.special[a], self.latest.bins.get(name)
         choice, previous = self.choices.get(name), old if self.latest.number else None
         cuts, why = choice[:2] if choice else (old.cuts, old.why) if old else ((), "not rerun yet")
@@ -119,7 +127,9 @@ class Rerun:
             numbers = previous.representatives
         else:
             cells = choice.cells if choice else self.summary.cells(a)
-            numbers = representatives(cells, cuts, special, previous)
+            before = previous.representatives if previous else ()
+            numbers = representatives(cells, cuts, (*special, *before, *retired), previous)
+            retired[:] = [*retired, *sorted({*before}.difference(numbers))][-RETIRED:]
         table, n = self.summary.count(a, np.array(cuts)), len(cuts) + 1
         estimated, why = not self.summary.is_exact(a), "" if cuts else why
         return Bins(cuts, numbers, table[:n], table[n], special, table[n + 1 :], estimated, why)

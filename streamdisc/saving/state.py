@@ -31,6 +31,7 @@ def engine_to_proto(engine: Engine) -> pb.State:
         tags=history.tags,
         pinned=history.pinned,
         baseline=history.baseline,
+        retired=[{"numbers": engine.retired.get(name)} for name in schema.names],
         monitor=monitor_to_proto(engine.monitor),
     )
     write_summary(engine.summary, message.summary)
@@ -53,6 +54,7 @@ def engine_from_proto(message: pb.State) -> Engine:
 
     engine.blank = wire.version_from_proto(message.blank)
     engine.history = _read_history(message, engine.settings.keep_versions)
+    engine.retired = {n: r.numbers[:] for n, r in zip(schema.names, message.retired, strict=False)}
     engine.monitor = monitor = monitor_from_proto(message.monitor)
     require(engine.blank.number == 0 and not any(engine.blank.cuts.values()), "versions")
     require(monitor.names == schema.names[: len(monitor.names)], "monitored attributes")

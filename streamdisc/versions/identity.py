@@ -2,7 +2,8 @@
 
 import math
 import sys
-from bisect import bisect_right
+from bisect import bisect_left
+from collections.abc import Collection, Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -18,24 +19,25 @@ _MIDDLE = (0.35, 0.65)
 
 
 def representatives(
-    cells: Cells, cuts: tuple[float, ...], special: tuple[float, ...], previous: Bins | None
+    cells: Cells, cuts: tuple[float, ...], taken: Collection[float], previous: Bins | None
 ) -> tuple[float, ...]:
-    """For each bin, a number inside it that is no special value.
+    """For each bin, a number inside it.
 
     It is that of a previous bin if it lies inside this one and the two hold mostly the same rows
-    (a Jaccard overlap above a half). Otherwise it is the shortest decimal near the bin's median.
+    (a Jaccard overlap above a half). Otherwise it is the shortest decimal near the bin's median
+    that is not `taken`: a model downstream must not mistake a new bin for one it knew.
     """
     if not cuts and not len(cells.lows):
         return previous.representatives if previous and not previous.cuts else (0.0,)
     below = _weight_below(cells, cuts)
     kept = _inherited(cuts, below, previous, cells) if previous and previous.counts.any() else {}
     if len(kept) <= len(cuts):
-        middles = _middles(*cells, np.array(below), *_MIDDLE).tolist()
+        middles, taken = _middles(*cells, np.array(below), *_MIDDLE).tolist(), set(taken)
         for b, (low, high) in enumerate(pairwise((-math.inf, *cuts, math.inf))):
             if b not in kept:
-                kept[b] = _choose(low, high, *middles[b])
-                while kept[b] in special and math.nextafter(kept[b], -math.inf) > low:
-                    kept[b] = math.nextafter(kept[b], -math.inf)
+                numbers = _candidates(low, high, *middles[b])
+                free = (n + 0.0 for n in numbers if low < n <= high and n not in taken)
+                kept[b] = next(free, min(high, _LARGEST))
     return tuple(kept[b] for b in range(len(cuts) + 1))
 
 
@@ -46,18 +48,13 @@ def _weight_below(cells: Cells, cuts: tuple[float, ...]) -> list[float]:
 def _inherited(
     cuts: tuple[float, ...], below: list[float], previous: Bins, cells: Cells
 ) -> dict[int, float]:
-    old_below = _weight_below(cells, previous.cuts)
+    old_spans = pairwise(_weight_below(cells, previous.cuts))
     kept = {}
-    for old, number in enumerate(previous.representatives):
-        b = bisect_right(cuts, math.nextafter(number, -math.inf))
-        start, stop, old_start, old_stop = (
-            below[b],
-            below[b + 1],
-            old_below[old],
-            old_below[old + 1],
-        )
-        both = min(stop, old_stop) - max(start, old_start)
-        if both > (max(stop, old_stop) - min(start, old_start)) / 2 * (1 + 1e-9):
+    for number, (old_start, old_stop) in zip(previous.representatives, old_spans, strict=True):
+        b = bisect_left(cuts, number)
+        both = min(below[b + 1], old_stop) - max(below[b], old_start)
+        either = max(below[b + 1], old_stop) - min(below[b], old_start)
+        if both > either * (0.5 + 1e-9):
             kept[b] = number
     return kept
 
@@ -80,26 +77,31 @@ def _middles(
     return middles
 
 
-def _choose(low: float, high: float, start: float, stop: float) -> float:
-    """A short finite number in the bin `(low, high]`, from `start` to `stop` if that can be."""
-    if not (low < start <= stop <= high and math.isfinite(stop - start)):
-        if math.isfinite(start) and low < start <= high:
-            return start
-        # The bin is empty, or its middle is infinite: take a stretch next to a finite end.
-        if math.isfinite(low) and math.isfinite(high):
-            start, stop = low * 0.75 + high * 0.25, low * 0.25 + high * 0.75
-        elif math.isfinite(low):
-            start, stop = low + max(abs(low), 1) / 4, low + max(abs(low), 1)
-        elif math.isfinite(high):
-            start, stop = high - max(abs(high), 1), high - max(abs(high), 1) / 4
-        else:
-            return 0.0
-        if not (low < start <= stop <= high and math.isfinite(stop - start)):
-            return min(high, _LARGEST)
-    if start == stop or max(-start, stop) > _LARGEST / 100:
-        return start
-    digits, middle = -math.floor(math.log10(stop - start)), start / 2 + stop / 2
-    for rounded in (round(middle, digits - 1), round(middle, digits)):
-        if start <= rounded <= stop:
-            return rounded + 0.0
-    return start
+def _candidates(low: float, high: float, start: float, stop: float) -> Iterator[float]:
+    """Finite numbers for the bin `(low, high]`, best first: those of its middle, then any other."""
+    yield from _short_decimals(start, stop)
+    if math.isfinite(start):  # the middle is one value
+        reach = min(start - low, max(abs(start), 1)) / 8
+        yield from _short_decimals(start - reach, start)
+    if math.isfinite(low) and math.isfinite(high):
+        yield from _short_decimals(low * 0.75 + high * 0.25, low * 0.25 + high * 0.75)
+    elif math.isfinite(low):
+        yield from _short_decimals(low + max(abs(low), 1) / 4, low + max(abs(low), 1))
+    elif math.isfinite(high):
+        yield from _short_decimals(high - max(abs(high), 1), high - max(abs(high), 1) / 4)
+    else:
+        yield 0.0
+
+
+def _short_decimals(start: float, stop: float) -> Iterator[float]:
+    """Numbers from `start` to `stop`: the shortest first, and of those the most central first."""
+    if 1e-300 < stop - start < 1e300:
+        middle, coarsest = start / 2 + stop / 2, math.floor(math.log10(stop - start)) + 1
+        for exponent in range(coarsest, coarsest - 5, -1):
+            step = 10.0**exponent
+            for k in range(int((stop - start) / step) + 2):
+                number = round(middle + (k + 1) // 2 * (step if k % 2 else -step), -exponent)
+                if start <= number <= stop:
+                    yield number
+    if math.isfinite(start):
+        yield start
