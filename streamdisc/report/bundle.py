@@ -11,7 +11,7 @@ TIMELINE_NUMBERS = 300_000
 """Shared out among the attributes. One with an open alert counts as `ALERTED` others."""
 ALERTED = 10
 COMPARISON_NUMBERS = 60_000
-LEAST_COMPARED = 3
+LEAST_COMPARED = 4
 
 
 def bundle(snapshot: Snapshot) -> model.View:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from streamdisc.drift import Alert, Comparison, compare
-from streamdisc.report.ranking import level, ranked, score
+from streamdisc.report.ranking import ranked, score, verdict
 from streamdisc.report.snapshot import Snapshot
 from streamdisc.types import Name
 from streamdisc.versions import Version
@@ -25,27 +25,21 @@ def to_json(view: View) -> str:
 
 def overview(snapshot: Snapshot) -> View:
     """The stream, its alerts from the newest, and its attributes from the most drifted."""
-    drift, alerts = snapshot.drift, snapshot.open_alerts
-    attributes = []
-    for name in ranked(snapshot):
-        change = score(drift.baseline[name])
-        attributes.append(
-            {
-                "name": snapshot.titles[name],
-                "level": level(alerts.get(name, []), change),
-                **_figures(drift.baseline, name),
-            }
-        )
+    drift = snapshot.drift
+    attributes = [
+        {**_figures(snapshot, drift.baseline, name), **verdict(snapshot, name)._asdict()}
+        for name in ranked(snapshot)
+    ]
     return {
         "rows": snapshot.examples,
-        "settings": dict(snapshot.settings),
+        "algorithm": snapshot.algorithm,
         "classes": snapshot.palette.titles,
-        "rarest": snapshot.palette.rarest,
-        "classLevel": level(alerts.get(None, [])),
+        "telling": snapshot.palette.telling,
+        "classLevel": verdict(snapshot, None).level,
         "retained": len(snapshot.versions),
         "latest": drift.baseline.new,
         "previous": drift.previous.old,
-        "baseline": _stamp(_version(snapshot, drift.baseline.old)),
+        "baseline": _stamp(snapshot.version(drift.baseline.old)),
         "pinned": snapshot.pinned,
         "landmarks": stamps(landmarks(snapshot)),
         "alerts": [_alert(snapshot, alert) for alert in reversed(snapshot.alerts)],
@@ -55,7 +49,7 @@ def overview(snapshot: Snapshot) -> View:
 
 def attribute(snapshot: Snapshot, name: Name, timeline: View) -> View:
     """One attribute's past, and its present against the baseline and the previous version."""
-    latest = snapshot.history.latest or snapshot.blank
+    latest = snapshot.version(snapshot.drift.baseline.new)
     return {
         "timeline": timeline,
         "why": latest.bins.get(name, UNKNOWN).why,
@@ -81,7 +75,7 @@ def landmarks(snapshot: Snapshot, most: int = LANDMARKS) -> dict[Version, str]:
     if not (versions := snapshot.versions):
         return {}
     drift = snapshot.drift
-    notes = [(drift.baseline.new, "latest"), (drift.baseline.old, "baseline")]
+    notes = [(drift.baseline.old, "baseline"), (drift.baseline.new, "latest")]
     notes += [(snapshot.pinned, "pinned")] if snapshot.pinned else []
     notes += [(drift.previous.old, "previous")]
     notes += [(number, tag) for tag, number in snapshot.tags.items()]
@@ -90,22 +84,15 @@ def landmarks(snapshot: Snapshot, most: int = LANDMARKS) -> dict[Version, str]:
             notes.append((versions[before - 1].number, "before an alert"))
     spaced = np.linspace(0, len(versions) - 1, most).round().astype(int)
     notes += [(versions[i].number, "") for i in spaced]
-    chosen: dict[int, list[str]] = {}
+    chosen: dict[int, str] = {}
     for number, note in notes:
-        if number in chosen or len(chosen) < most:
-            chosen.setdefault(number, []).append(note)
-    return {
-        snapshot.history.get(number): ", ".join(filter(None, dict.fromkeys(reasons)))
-        for number, reasons in chosen.items()
-    }
+        if len(chosen) < most:
+            chosen.setdefault(number, note)
+    return {snapshot.version(number): note for number, note in chosen.items()}
 
 
 def stamps(versions: dict[Version, str]) -> list[View]:
     return [_stamp(version, note) for version, note in versions.items()]
-
-
-def _version(snapshot: Snapshot, number: int) -> Version:
-    return snapshot.history.get(number) if number else Version()
 
 
 def _stamp(version: Version, note: str = "") -> View:
@@ -126,19 +113,23 @@ def _alert(snapshot: Snapshot, alert: Alert) -> View:
     }
 
 
-def _figures(measures: Comparison, name: Name) -> View:
+def _figures(snapshot: Snapshot, measures: Comparison, name: Name) -> View:
+    """PSI is None where it could show nothing: with no cuts, and no missing values."""
     own = measures[name]
-    return {"psi": round(own.psi, 4), "lost": round(own.information_lost, 4)}
+    return {
+        "name": snapshot.titles[name],
+        "psi": round(own.psi, 4) if len(own.bins) > 2 or own.psi else None,
+        "lost": round(own.information_lost, 4),
+    }
 
 
 def _measures(snapshot: Snapshot, measures: Comparison, name: Name) -> View:
     own, shares = measures[name], snapshot.palette.shares
     return {
-        "name": snapshot.titles[name],
-        **_figures(measures, name),
+        **_figures(snapshot, measures, name),
         "chance": round(own.psi_by_chance, 4),
         "rebinned": round(own.rebinned, 4),
-        "cuts": _version(snapshot, measures.old).bins.get(name, UNKNOWN).cuts,
+        "cuts": snapshot.version(measures.old).bins.get(name, UNKNOWN).cuts,
         "added": own.added,
         "removed": own.removed,
         "moved": own.moved,

@@ -12,10 +12,10 @@ COLOURS = 8
 class Palette:
     """The heaviest classes in the order they arrived, then one entry for all the others.
 
-    >>> palette = Palette({label: float(label) for label in range(10)})
+    >>> palette = Palette({label: weight for weight, label in enumerate("abcdefghij")})
     >>> palette.titles
-    ['3', '4', '5', '6', '7', '8', '9', '3 others']
-    >>> palette.shares(np.array([[1.0, 1.0, 2.0], [0.0, 0.0, 0.0]]), [0, 1, 9])
+    ['d', 'e', 'f', 'g', 'h', 'i', 'j', '3 others']
+    >>> palette.shares(np.array([[1.0, 1.0, 2.0], [0.0, 0.0, 0.0]]), ["a", "b", "j"])
     [[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.5, 0.5], None]
     """
 
@@ -24,8 +24,9 @@ class Palette:
         heaviest = set(sorted(weights, key=lambda label: -weights[label])[:room])
         own = [label for label in weights if label in heaviest]
         others = len(weights) - len(own)
-        self.titles = [*map(str, own), *[f"{others:,} others"] * bool(others)]
-        self.rarest = own.index(min(own, key=weights.__getitem__)) if own else 0
+        self.titles = [*map(_title, own), *[f"{others:,} others"] * bool(others)]
+        self.telling = int(len(own) == 2 and 2 * weights[own[0]] >= weights[own[1]])
+        """Of two classes, the one whose share is shown: the second, unless the first is rare."""
         self._columns = {label: column for column, label in enumerate(own)}
 
     def shares(self, table: Floats, classes: Sequence[Label]) -> list[list[float] | None]:
@@ -36,3 +37,7 @@ class Palette:
         filled = totals > 0
         shares = np.divide(folded, totals, out=np.zeros_like(folded), where=filled).round(4)
         return [row if any(row) else None for row in shares.tolist()]
+
+
+def _title(label: Label) -> str:
+    return label if isinstance(label, str) else f"class {label}"

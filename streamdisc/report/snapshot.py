@@ -11,7 +11,7 @@ from streamdisc.engine import Engine
 from streamdisc.errors import InputError
 from streamdisc.report.palette import Palette
 from streamdisc.types import Name
-from streamdisc.versions import History
+from streamdisc.versions import History, Version
 
 
 class Snapshot:
@@ -19,7 +19,7 @@ class Snapshot:
 
     def __init__(self, engine: Engine) -> None:
         self.examples, self.classes = engine.examples, engine.classes
-        self.settings = engine.settings.describe()
+        self.algorithm = type(engine.settings.algorithm).__name__
         self.active, self.blank = engine.version, engine.blank
         self.versions = list(engine.history)
         self.pinned, self.tags = engine.history.pinned, dict(engine.history.tags)
@@ -32,7 +32,12 @@ class Snapshot:
     def history(self) -> History:
         history = History(len(self.versions), self.versions)
         history.baseline = self._baseline
+        for tag, number in self.tags.items():
+            history.tag(tag, number)
         return history
+
+    def version(self, number: int) -> Version:
+        return self.history.get(number) if number else self.blank
 
     @cached_property
     def drift(self) -> Drift:
@@ -45,7 +50,7 @@ class Snapshot:
 
     @cached_property
     def palette(self) -> Palette:
-        weights: dict = dict.fromkeys(self.classes, 0.0)
+        weights = dict.fromkeys(self.classes, 0.0)
         latest = self.history.latest or self.blank
         for bins in latest.bins.values():
             for label, weight in zip(latest.classes, bins.table.sum(0), strict=False):

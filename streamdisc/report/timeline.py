@@ -49,7 +49,8 @@ def timeline(
         "extent": [min(values, default=0.0), max(values, default=0.0)],
         "gaps": [[versions[i].examples, versions[i + 1].examples] for i in gaps.tolist()],
         "exact": bool(np.isin(wanted, chosen).all()),
-        "changed": changed and {"number": changed.number, "rows": changed.examples},
+        "changed": changed
+        and {"number": changed.number, "rows": changed.examples, "time": round(changed.time)},
     }
 
 

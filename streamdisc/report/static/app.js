@@ -2,7 +2,12 @@
 
 const POLL_MS = 2000;
 const TABS = { drift: "Drift", compare: "Compare versions", alerts: "Alerts" };
-const SCREENS = { drift: driftScreen, compare: compareScreen, alerts: alertsScreen, streams: streamsScreen };
+const SCREENS = {
+  drift: driftScreen,
+  compare: compareScreen,
+  alerts: alertsScreen,
+  streams: streamsScreen,
+};
 
 const part = (id) => document.getElementById(id);
 const views = JSON.parse(part("views").textContent);
@@ -28,12 +33,14 @@ function go(changes) {
 
 async function refresh() {
   const mine = ++turn;
-  const name = live && !state.stream ? "streams" : Object.hasOwn(TABS, state.screen) ? state.screen : "drift";
+  const name =
+    live && !state.stream ? "streams" : Object.hasOwn(TABS, state.screen) ? state.screen : "drift";
   if (screens.stream !== state.stream) screens = { stream: state.stream };
   const screen = (screens[name] ??= SCREENS[name](app));
   clearTimeout(timer);
   try {
-    const overview = name === "streams" ? null : await app.source.overview({ stream: state.stream });
+    const overview =
+      name === "streams" ? null : await app.source.overview({ stream: state.stream });
     const loaded = await screen.load(state, overview);
     if (mine !== turn) return;
     if (!screen.node.isConnected) fill(part("main"), screen.node);
@@ -49,7 +56,10 @@ async function refresh() {
       showStatus(null);
     } else {
       console.error(error);
-      showStatus(badge("major", updated ? `Not updated since ${clock(updated)}` : "Cannot load"), true);
+      showStatus(
+        badge("major", updated ? `Not updated since ${clock(updated)}` : "Cannot load"),
+        true,
+      );
     }
   }
   if (live && !document.hidden) timer = setTimeout(refresh, POLL_MS);
@@ -58,8 +68,18 @@ async function refresh() {
 function showHeader(current, overview) {
   const open = overview?.alerts.filter((alert) => alert.resolved === null).length;
   const tab = ([screen, text]) =>
-    toggle(screen === current, () => go({ screen }), text, screen === "alerts" && open > 0 && badge("major", whole(open)));
-  const place = live ? [el("button", { onclick: () => go({ stream: null }) }, "Streams"), state.stream && named(state.stream)] : named(document.title);
+    toggle(
+      screen === current,
+      () => go({ screen }),
+      text,
+      screen === "alerts" && open > 0 && badge("major", whole(open)),
+    );
+  const place = live
+    ? [
+        el("button", { onclick: () => go({ stream: null }) }, "Streams"),
+        state.stream && named(state.stream),
+      ]
+    : named(document.title);
   refill(part("place"), el("b.brand", "streamdisc"), place);
   refill(part("tabs"), overview && Object.entries(TABS).map(tab));
   if (live) document.title = `${open ? `(${open}) ` : ""}${state.stream ?? "Streams"} · streamdisc`;

@@ -7,10 +7,14 @@ const theme = (name) => getComputedStyle(document.body).getPropertyValue(`--${na
 function timelineChart(onZoom) {
   const tip = el("div.tip", { hidden: true });
   const node = el("div.chart", { role: "img" });
-  let plot, scene, values;
+  let plot, scene;
 
   function create() {
-    const axis = { stroke: () => theme("muted"), font: `12px ${theme("font")}`, grid: { show: false } };
+    const axis = {
+      stroke: () => theme("muted"),
+      font: `12px ${theme("font")}`,
+      grid: { show: false },
+    };
     axis.ticks = { stroke: () => theme("line"), size: 4, width: 1 };
     const labels = (_, ticks) => ticks.map(figuresFor(ticks));
     const widest = (_, texts) => 20 + 7 * Math.max(4, ...(texts ?? []).map((text) => text.length));
@@ -19,13 +23,19 @@ function timelineChart(onZoom) {
       height: CHART_HEIGHT,
       padding: [24, 28, 0, 0],
       legend: { show: false },
-      scales: { x: { time: false, range: () => scene.rows }, y: { range: () => values ?? valueRange(scene.timeline) } },
+      scales: {
+        x: { time: false, range: () => scene.rows },
+        y: { range: () => scene.values ?? valueRange(scene.timeline) },
+      },
       axes: [
-        { ...axis, values: labels, space: 100, size: 28, filter: (_, ticks) => ticks },
-        { ...axis, values: labels, size: widest },
+        { ...axis, values: labels, space: 100, size: 28 },
+        { ...axis, values: labels, size: widest, splits: ticksBetween },
       ],
       series: [{}, { paths: () => null, points: { show: false } }],
-      cursor: { points: { show: false }, drag: { x: true, y: true, uni: 30, dist: 5, setScale: false } },
+      cursor: {
+        points: { show: false },
+        drag: { x: true, y: true, uni: 30, dist: 5, setScale: false },
+      },
       hooks: { draw: [(u) => paint(u, scene)], setCursor: [explain], setSelect: [zoom] },
     };
     plot = new uPlot(options, [scene.rows, [0, 0]], node);
@@ -68,7 +78,6 @@ function timelineChart(onZoom) {
     node,
     show(newScene) {
       scene = newScene;
-      values = scene.values;
       node.ariaLabel = scene.label;
       if (plot) plot.setData([scene.rows, [0, 0]]);
       else create();
@@ -76,11 +85,20 @@ function timelineChart(onZoom) {
   };
 }
 
+/** uPlot's own ticks add `step` until they pass `high`, which never happens if it rounds away. */
+function ticksBetween(plot, axis, low, high, step) {
+  const first = Math.ceil(low / step);
+  const length = Math.min(Math.floor(high / step) - first + 1, 20);
+  return Array.from({ length }, (_, i) => Number(((first + i) * step).toPrecision(15)));
+}
+
 /** From the lowest bin's typical value to the highest's, and a margin. */
 function valueRange({ extent: [low, high] }) {
   const margin = high / 8 - low / 8 || Math.abs(low) / 8 || 1;
   const inRange = (x) => Math.max(Math.min(x, 1e300), -1e300);
-  return [low >= 0 && low < high ? Math.max(low - margin, 0) : low - margin, high + margin].map(inRange);
+  return [low >= 0 && low < high ? Math.max(low - margin, 0) : low - margin, high + margin].map(
+    inRange,
+  );
 }
 
 /** The largest share of class `c` in any bin, which gets the full colour. */
@@ -90,7 +108,8 @@ function largestShare(timeline, c) {
 
 function paint(u, scene) {
   const { ctx, bbox } = u;
-  const within = (at, start, size) => Math.round(Math.max(Math.min(at, start + size + 4), start - 4));
+  const within = (at, start, size) =>
+    Math.round(Math.max(Math.min(at, start + size + 4), start - 4));
   const x = (row) => within(u.valToPos(row, "x", true), bbox.left, bbox.width);
   const y = (value) => within(u.valToPos(value, "y", true), bbox.top, bbox.height);
   ctx.save();
@@ -106,7 +125,10 @@ function paint(u, scene) {
   paintMarks(ctx, scene, x, bbox);
 }
 
-const frameSpan = ({ timeline, rows }, frame) => [timeline.rows[frame], timeline.rows[frame + 1] ?? rows[1]];
+const frameSpan = ({ timeline, rows }, frame) => [
+  timeline.rows[frame],
+  timeline.rows[frame + 1] ?? rows[1],
+];
 
 /** With a `shaded` class, each band shows its share. Otherwise it shows its commonest class. */
 function paintBands(ctx, scene, x, y) {
@@ -161,7 +183,11 @@ function paintMarks(ctx, { marks, rows }, x, bbox) {
   const px = uPlot.pxRatio;
   const taken = [];
   ctx.save();
-  Object.assign(ctx, { font: `600 ${11.5 * px}px ${theme("font")}`, textAlign: "left", textBaseline: "middle" });
+  Object.assign(ctx, {
+    font: `600 ${11.5 * px}px ${theme("font")}`,
+    textAlign: "left",
+    textBaseline: "middle",
+  });
   for (const { row, text, colour, dashed } of marks) {
     if (row < rows[0] || row > rows[1]) continue;
     const [at, width] = [x(row), ctx.measureText(text).width + 10 * px];

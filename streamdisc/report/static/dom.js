@@ -1,6 +1,15 @@
 // Building the page. Strings only ever become text nodes, so no name can become markup.
 
-const COLOURS = ["#3b7dd8", "#f08c2e", "#2ba58b", "#a066d3", "#d6b11f", "#de6a9e", "#55bde0", "#8a94a3"];
+const COLOURS = [
+  "#3b7dd8",
+  "#f08c2e",
+  "#2ba58b",
+  "#a066d3",
+  "#d6b11f",
+  "#de6a9e",
+  "#55bde0",
+  "#8a94a3",
+];
 
 /** `el("td.number", {title}, "text", child)`. Children that are false or null are left out. */
 function el(selector, ...children) {
@@ -44,7 +53,12 @@ const toggle = (pressed, onclick, ...children) =>
 
 /** A row that opens something. Its first cell is a button, for the keyboard. */
 const choice = (selected, onclick, first, ...cells) =>
-  el(selected ? "tr.choice.selected" : "tr.choice", { onclick }, el("td", el("button", first)), cells);
+  el(
+    selected ? "tr.choice.selected" : "tr.choice",
+    { onclick },
+    el("td", el("button", first)),
+    cells,
+  );
 
 const searchBox = (placeholder, oninput) =>
   el("input", { type: "search", placeholder, ariaLabel: placeholder, oninput });

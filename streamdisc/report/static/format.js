@@ -11,7 +11,7 @@ const LEVELS = { major: "Major", minor: "Minor", changed: "Changed", steady: "St
 const whole = new Intl.NumberFormat("en").format;
 const count = (n, noun) => `${whole(n)} ${noun}${n === 1 ? "" : "s"}`;
 const sentence = (text) => text[0].toUpperCase() + text.slice(1);
-const fixed = (x) => x.toFixed(x >= 10 ? 1 : x >= 0.095 || x < 0.0005 ? 2 : 3);
+const fixed = (x) => (x === null ? "–" : x.toFixed(x >= 1 ? 2 : 3));
 const percent = (share) => `${(100 * share).toFixed(share > 0 && share < 0.0995 ? 1 : 0)}%`;
 
 function figure(x, digits = 4) {
@@ -51,7 +51,11 @@ const clock = (seconds) => CLOCK.format(1000 * seconds);
 
 function ago(seconds) {
   if (seconds === null) return "–";
-  const units = [[86400, "d"], [3600, "h"], [60, "min"]];
+  const units = [
+    [86400, "d"],
+    [3600, "h"],
+    [60, "min"],
+  ];
   const [size, unit] = units.find(([size]) => seconds >= size) ?? [1, "s"];
   return `${Math.floor(seconds / size)} ${unit} ago`;
 }

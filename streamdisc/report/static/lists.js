@@ -15,9 +15,23 @@ function alertsScreen(app) {
         el("td.number", whole(alert.rows)),
         el("td.number", alert.resolved === null ? "–" : whole(alert.resolved)),
       );
-    const alerts = [...overview.alerts].sort((a, b) => (b.resolved === null) - (a.resolved === null));
-    const headings = ["Attribute", "State", "What changed", ">Size", ">Opened at row", ">Resolved at row"];
-    refill(node, alerts.length ? el("div.scroll", table(headings, alerts.map(row))) : empty("There have been no alerts."));
+    const alerts = [...overview.alerts].sort(
+      (a, b) => (b.resolved === null) - (a.resolved === null),
+    );
+    const headings = [
+      "Attribute",
+      "State",
+      "What changed",
+      ">Size",
+      ">Opened at row",
+      ">Resolved at row",
+    ];
+    refill(
+      node,
+      alerts.length
+        ? el("div.scroll", table(headings, alerts.map(row)))
+        : empty("There have been no alerts."),
+    );
   }
 
   return { node, load() {}, show };
@@ -33,7 +47,13 @@ function streamsScreen(app) {
       () => app.go({ stream: stream.name }),
       named(stream.name),
       el("td", stream.alerts ? badge("major", count(stream.alerts, "alert")) : badge("steady")),
-      el("td", stream.worst && [stream.worst.attribute !== null && [named(stream.worst.attribute), ": "], KINDS[stream.worst.kind]]),
+      el(
+        "td",
+        stream.worst && [
+          stream.worst.attribute !== null && [named(stream.worst.attribute), ": "],
+          KINDS[stream.worst.kind],
+        ],
+      ),
       el("td.number", whole(stream.rows)),
       el("td.number", stream.active ? `v${stream.active}` : "no cuts", stream.pinned && ", pinned"),
       el("td.number", ago(stream.sinceRow)),
@@ -41,16 +61,35 @@ function streamsScreen(app) {
     );
 
   function show(_, { streams, matches, total, alerted }) {
-    const title = alerted ? `Drift in ${whole(alerted)} of ${count(total, "stream")}` : total ? "No drift alert is open" : "No streams yet";
+    const title = alerted
+      ? `Drift in ${whole(alerted)} of ${count(total, "stream")}`
+      : total
+        ? "No drift alert is open"
+        : "No streams yet";
     refill(banner, el(`section.verdict.${alerted ? "major" : "steady"}`, el("h1", title)));
-    const headings = ["Stream", "Status", "Largest alert", ">Labelled rows", ">In force", ">Last row", ">Last label"];
+    const headings = [
+      "Stream",
+      "Status",
+      "Largest alert",
+      ">Labelled rows",
+      ">In force",
+      ">Last row",
+      ">Last label",
+    ];
     refill(
       body,
-      streams.length ? table(headings, streams.map(row)) : empty(total ? "No stream matches." : "Create one with streamdisc-ctl or a client."),
-      matches > streams.length && empty(`Search to see the other ${whole(matches - streams.length)}.`),
+      streams.length
+        ? table(headings, streams.map(row))
+        : empty(total ? "No stream matches." : "Create one with streamdisc-ctl or a client."),
+      matches > streams.length &&
+        empty(`Search to see the other ${whole(matches - streams.length)}.`),
     );
   }
 
   const card = el("section.card", el("div.heading", el("h2", "Streams"), search), body);
-  return { node: el("div", banner, card), load: () => app.source.streams({ find: search.value }), show };
+  return {
+    node: el("div", banner, card),
+    load: () => app.source.streams({ find: search.value }),
+    show,
+  };
 }

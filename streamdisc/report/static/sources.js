@@ -7,7 +7,8 @@ function embeddedSource(views) {
     attribute: ({ attribute }) => views.attributes.find((view) => view.baseline.name === attribute),
     comparison({ old, new: later }) {
       const pair = views.comparisons.find((c) => c.old.number == old && c.new.number == later);
-      if (!pair) throw new Refusal("Choose an older version on the left and a newer one on the right.");
+      if (!pair)
+        throw new Refusal("Choose an older version on the left and a newer one on the right.");
       return pair;
     },
   };

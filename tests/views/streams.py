@@ -1,11 +1,11 @@
-"""A stream of card payments in which three things go wrong, one after another."""
+"""Streams that drift in known ways."""
 
 import numpy as np
 import pandas as pd
 
 
 def payments(rows=60_000, seed=0):
-    """At half way fraud moves to larger amounts. Later a value shifts, and another goes missing."""
+    """Half way, fraud moves to larger amounts. Later one attribute shifts and one goes missing."""
     random, at = np.random.default_rng(seed), np.arange(rows) / rows
     X = pd.DataFrame(
         {
@@ -28,3 +28,11 @@ def payments(rows=60_000, seed=0):
     X.loc[at > 0.75, "distance_km"] *= 1.6
     X.loc[(at > 0.9) & (random.random(rows) < 0.06), "device_score"] = np.nan
     return X, y
+
+
+def boundary(at, rows=6000, names=("x", "noise"), classes=("low", "high"), seed=0):
+    """Uniform attributes, of which the first decides the class."""
+    X = pd.DataFrame(
+        np.random.default_rng([seed, int(100 * at)]).random((rows, len(names))), columns=list(names)
+    )
+    return X, np.array(classes, object)[(X[names[0]] > at).astype(int)]

@@ -1,0 +1,33 @@
+"""The read-only HTTP side of the server: the dashboard and Prometheus metrics."""
+
+from aiohttp import web
+
+from streamdisc_server.guard import Guard
+from streamdisc_server.http.dashboard import Dashboard
+from streamdisc_server.http.gate import add_headers, gate
+from streamdisc_server.http.metrics import Metrics
+from streamdisc_server.http.viewer import Viewer
+from streamdisc_server.registry import Streams
+from streamdisc_server.security import Security
+
+DRAIN_SECONDS = 2
+
+
+async def start(
+    streams: Streams, security: Security, guard: Guard, host: str, port: int
+) -> web.AppRunner:
+    """Listen until the runner's `cleanup`."""
+    viewer = Viewer()
+    metrics = Metrics(streams, viewer)
+    guard.on_call.append(metrics.count_call)
+
+    app = web.Application(middlewares=[gate(security, host)])
+    app.add_routes([*Dashboard(streams, viewer).routes(), web.get("/metrics", metrics.scrape)])
+    app.on_response_prepare.append(add_headers)
+    app.on_cleanup.append(lambda _: viewer.close())
+    runner = web.AppRunner(
+        app, access_log=None, shutdown_timeout=DRAIN_SECONDS, handler_cancellation=True
+    )
+    await runner.setup()
+    await web.TCPSite(runner, host, port, ssl_context=security.ssl_context()).start()
+    return runner
