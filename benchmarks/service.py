@@ -10,7 +10,6 @@ import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 
 import grpc
 import numpy as np
@@ -24,7 +23,7 @@ from streamdisc.v1.service_pb2_grpc import DiscretizerServiceStub
 from tests.service.harness import Server
 
 ATTRIBUTES = 10
-ROUNDS, SECONDS = 4, 0.4
+ROUNDS, SECONDS = 8, 0.2
 RANDOM = np.random.default_rng(0)
 
 
@@ -36,7 +35,7 @@ def gaussian(rows):
 def requests(method, rows):
     """A pool of requests with distinct rows, so that repeats do not look like a pattern."""
     pool = []
-    for _ in range(2000 if rows == 1 else 100):
+    for _ in range(600 if rows == 1 else 240):
         batch = read_batch(*gaussian(rows))
         if method == "Learn":
             pool.append(learn_pb2.LearnRequest(stream="main"))
@@ -67,6 +66,13 @@ def latencies(address, method, pool, clients, seconds=SECONDS):
         return np.concatenate(list(threads.map(drive, (pool[i::clients] for i in range(clients)))))
 
 
+def in_turns(addresses, method, rows, *load):
+    """Each server's latencies, measured in short turns so that both meet the same noise."""
+    pools = (requests(method, rows) for _ in range(ROUNDS))
+    turns = [[latencies(address, method, pool, *load) for address in addresses] for pool in pools]
+    return map(np.concatenate, zip(*turns, strict=True))
+
+
 def percentiles(taken):
     return "{:.2f} / {:.2f}".format(*np.percentile(taken, [50, 99]) * 1000)
 
@@ -81,14 +87,22 @@ def bare_server(directory):
             process.kill()
 
 
+@contextmanager
+def trained_server():
+    with (
+        tempfile.TemporaryDirectory() as directory,
+        Server(directory) as server,
+        Client(server.address, timeout=300) as client,
+    ):
+        client.create_stream("main")
+        client.learn("main", *gaussian(100_000))
+        client.discretize("main", gaussian(5_000)[0])
+        yield server, client
+
+
 def calls(server, client):
     def compare(bare, method, rows, clients):
-        pool = requests(method, rows)
-        turns = [
-            [latencies(address, method, pool, clients) for address in (server.address, bare)]
-            for _ in range(ROUNDS)
-        ]
-        ours, theirs = map(np.concatenate, zip(*turns, strict=True))
+        ours, theirs = in_turns([server.address, bare], method, rows, clients)
         rate, bare_rate = clients / ours.mean(), clients / theirs.mean()
         figures = f"{rate:,.0f}", percentiles(ours), f"{bare_rate:,.0f}", percentiles(theirs)
         return method, f"{rows:,}", clients, *figures, f"{rate / bare_rate:.2f}"
@@ -115,20 +129,19 @@ def calls(server, client):
 
 
 def crowd(server, client):
-    pool = requests("Discretize", 1)
-    quiet = latencies(server.address, "Discretize", pool, 1, 3)
     for i in range(1000):
         client.create_stream(f"idle-{i}")
         client.learn(f"idle-{i}", *gaussian(20))
     with ExitStack() as stack:
+        alone, _ = stack.enter_context(trained_server())
         for i in range(200):
             watcher = stack.enter_context(Client(server.address))
             next(stack.enter_context(watcher.watch(f"idle-{i}" if i % 2 else "main")))
-        crowded = latencies(server.address, "Discretize", pool, 1, 3)
+        quiet, crowded = in_turns([alone.address, server.address], "Discretize", 1, 1, 0.4)
     cases = {
         "Quiet": quiet,
         "1,000 streams, 200 watchers": crowded,
-        "While another stream reruns": while_rerunning(server, client, pool),
+        "While another stream reruns": while_rerunning(server, client),
     }
     print_table(
         ["Discretize, 1 row", "p50 / p99 ms", "Ratio of p99"],
@@ -139,7 +152,8 @@ def crowd(server, client):
     )
 
 
-def while_rerunning(server, client, pool):
+def while_rerunning(server, client):
+    pool = requests("Discretize", 1)
     client.create_stream("slow", algorithm="dynamic_reducts", every=10**9)
     client.learn("slow", *gaussian(5_000))
     client.refresh("slow")
@@ -178,17 +192,9 @@ def growth(server, client):
 
 def main(chosen):
     for part in (calls, crowd, growth):
-        if chosen and part.__name__ not in chosen:
-            continue
-        with (
-            tempfile.TemporaryDirectory() as directory,
-            Server(Path(directory)) as server,
-            Client(server.address, timeout=300) as client,
-        ):
-            client.create_stream("main")
-            client.learn("main", *gaussian(100_000))
-            client.discretize("main", gaussian(5_000)[0])
-            part(server, client)
+        if part.__name__ in chosen or not chosen:
+            with trained_server() as (server, client):
+                part(server, client)
 
 
 if __name__ == "__main__":

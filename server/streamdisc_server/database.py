@@ -76,7 +76,7 @@ class Database:
             self._writer.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
                 "PRAGMA foreign_keys = ON; PRAGMA secure_delete = OFF;"
-                f"PRAGMA journal_size_limit = {16 << 20};"
+                f"PRAGMA wal_autocheckpoint = 2000; PRAGMA journal_size_limit = {20 << 20};"
             )
         except (OSError, sqlite3.Error) as error:
             raise StartupError(f"{self._path} cannot be opened: {error}") from None

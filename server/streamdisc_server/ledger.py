@@ -27,7 +27,7 @@ from streamdisc_server.snapshots import recover, snapshot
 from streamdisc_server.store import Store
 from streamdisc_server.traffic import Traffic
 
-LOG_BYTES = 16 << 20
+LOG_BYTES = 8 << 20
 LOG_SECONDS = 1.0
 """A snapshot is due once the log is this large, or would take this long to replay."""
 

@@ -1,6 +1,7 @@
 """Starting the server, and stopping it cleanly."""
 
 import asyncio
+import gc
 import logging
 import signal
 import sys
@@ -68,6 +69,7 @@ async def serve(
             ready += f" http={http._replace(port=runner.addresses[0][1])}"
 
         await asyncio.to_thread(_warm_up)
+        gc.freeze()  # or each full collection would pause every call to walk numba's objects
         print(ready, flush=True)
         await stop.wait()
         log.info("draining")

@@ -1,25 +1,32 @@
 """Moving an array into a repeated field in one copy."""
 
+from functools import lru_cache
 from typing import Any
 
+import numpy as np
 from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import Message
-from google.protobuf.wrappers_pb2 import BytesValue
 from numpy.typing import NDArray
 
 _DTYPES = {FieldDescriptor.TYPE_DOUBLE: "<f8", FieldDescriptor.TYPE_SFIXED32: "<i4"}
-_FEW = 64
+_LENGTH_DELIMITED = 2
 
 
 def fill(message: Message, field: str, array: NDArray[Any]) -> None:
-    """Append a 1-D array to a repeated double or sfixed32 field whose number is under 16.
+    """Append a 1-D array to a repeated double or sfixed32 field.
 
-    `extend` converts item by item. But on the wire such a field is a one-byte tag, a length and
-    the array's own bytes, just like a bytes field, and parsing that is ten times as fast.
+    `extend` converts item by item. But on the wire such a field is a tag, a length and the
+    array's own bytes, and parsing that is ten times as fast.
     """
-    if len(array) <= _FEW:
-        getattr(message, field).extend(array.tolist())
-        return
-    target = message.DESCRIPTOR.fields_by_name[field]
-    packed = BytesValue(value=array.astype(_DTYPES[target.type], copy=False).tobytes())
-    message.MergeFromString(bytes([target.number << 3 | 2]) + packed.SerializeToString()[1:])
+    header, dtype = _layout(message.DESCRIPTOR.fields_by_name[field], len(array))
+    message.MergeFromString(header + np.asarray(array, dtype).tobytes())
+
+
+@lru_cache(256)
+def _layout(field: FieldDescriptor, count: int) -> tuple[bytes, np.dtype[Any]]:
+    dtype = np.dtype(_DTYPES[field.type])
+    return _varint(field.number << 3 | _LENGTH_DELIMITED) + _varint(count * dtype.itemsize), dtype
+
+
+def _varint(number: int) -> bytes:
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + _varint(number >> 7)
