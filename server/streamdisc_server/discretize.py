@@ -14,6 +14,7 @@ from streamdisc.v1.alerts_pb2 import ReportBinsRequest
 from streamdisc.versions import Version
 from streamdisc.versions.bins import UNKNOWN
 from streamdisc.versions.outputs import OUTPUTS
+from streamdisc_server.intake import check_one_kind
 from streamdisc_server.limits import MAX_ROWS, at_most, check_texts
 
 MAX_LABELS = 1_000_000
@@ -87,6 +88,7 @@ class Published:
         names, values, nominal = wire.columns_from_proto(request.columns, self._name)
         if not nominal:
             return names, names, values
+        check_one_kind(names, nominal)
         numbers = self._numbers_among(nominal)
         order = tuple(map(self._name, request.columns))
         return order, (*names, *numbers), np.vstack([values, *numbers.values()])

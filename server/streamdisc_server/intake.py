@@ -1,5 +1,6 @@
 """Turning requests into what the engine takes, within the server's limits."""
 
+from collections.abc import Iterable
 from dataclasses import fields
 
 from google.protobuf.field_mask_pb2 import FieldMask
@@ -61,11 +62,17 @@ def check_batch(batch: Batch, engine: Engine, names: dict[str, Name], limits: Li
     at_most(MAX_ROWS, len(batch), "the number of rows")
     if every := settings.every:
         at_most(MAX_RERUNS * every, len(batch), f"with every={every}, the number of rows")
+    check_one_kind(batch.names, batch.nominal)
     check_texts((*batch.names, *batch.nominal, *batch.classes))
     if settings.rows_to_sample:
         for column in batch.nominal.values():
             check_texts(set(column))
     limits.check_size(settings, len(names), len({*engine.classes, *batch.classes}))
+
+
+def check_one_kind(numeric: Iterable[Name], nominal: Iterable[Name]) -> None:
+    for name in set(nominal).intersection(numeric):
+        raise InputError(f"attribute {name!r:.80} has two columns")
 
 
 def check_summary(other: Engine, engine: Engine, limits: Limits) -> None:

@@ -18,7 +18,12 @@ def snapshot(engine: Engine) -> bytes:
     """Of the history, only the latest version, which the next rerun is compared with."""
     trimmed = copy.copy(engine)
     trimmed.history = History(engine.history.keep, filter(None, [engine.history.latest]))
-    return saving.dumps(trimmed)
+    data = saving.dumps(trimmed)
+    try:
+        saving.loads(data)  # it is about to replace the only other copy
+    except InputError as error:
+        raise RuntimeError("a new snapshot does not read back") from error
+    return data
 
 
 def recover(store: Store, info: streams_pb2.Stream) -> Engine:

@@ -66,12 +66,15 @@ def batch_from_proto(message: rows_pb2.Rows, naming: Naming = name_from_proto) -
 def columns_from_proto(
     columns: Sequence[rows_pb2.Column], naming: Naming, rows: int | None = None
 ) -> tuple[tuple[Name, ...], Floats, Mapping[Name, Objects]]:
-    """The numeric attributes, their values (attributes by rows), and the nominal columns."""
+    """The numeric attributes, their values (attributes by rows), and the nominal columns.
+
+    An attribute may have a column of each kind, as in a row sample where it began as missing.
+    """
     numeric: dict[Name, Floats] = {}
     nominal: dict[Name, Objects] = {}
     for column in columns:
         name = naming(column)
-        if name in numeric or name in nominal:
+        if name in (nominal if column.codes else numeric):
             raise InputError(f"attribute {name!r:.80} has two columns")
         values = column.values
         length = len(values)

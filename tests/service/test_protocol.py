@@ -91,6 +91,7 @@ def column(name="x", values=(1.0,), **fields):
     [
         (None, "BAD_INPUT", "nothing to learn"),
         ({"columns": [column(), column()]}, "BAD_INPUT", "two columns"),
+        ({"columns": [column(), column(values=[], codes=[-1])]}, "BAD_INPUT", "two columns"),
         ({"columns": [column("1"), column("1", numbered=True)]}, "BAD_INPUT", "two columns"),
         ({"columns": [column(), column("z", [1, 2])]}, "BAD_INPUT", "2 values for 1 rows"),
         ({"columns": [column(numbered=True)]}, "BAD_INPUT", "no integer"),

@@ -168,6 +168,14 @@ def test_summaries_are_merged_appended_and_exported(client, stream):
         client.merge(stream, client.export_summary(stream)[:-5])
 
 
+def test_a_sampled_attribute_that_starts_missing_and_turns_out_nominal_is_saved(client):
+    client.create_stream("sampled", sample_size=10)
+    for town in (None, "Oslo"):
+        client.learn("sampled", [{"town": town}], [0])
+    sample = saving.loads(client.export_summary("sampled")).sample()
+    assert sample.nominal["town"].tolist() == [None, "Oslo"]
+
+
 def test_names(client, stream):
     with pytest.raises(AlreadyExistsError):
         client.create_stream(stream)
