@@ -101,12 +101,16 @@ def _stamp(version: Version, note: str = "") -> View:
 
 
 def _alert(snapshot: Snapshot, alert: Alert) -> View:
-    name = alert.attribute
+    """An alert knows only its row, so its time is given as those of the versions around it."""
+    name, versions = alert.attribute, snapshot.versions
+    before, after = np.searchsorted(snapshot.rows, [alert.examples, alert.examples + 1]).tolist()
     return {
         "id": alert.id,
         "attribute": None if name is None else snapshot.titles.get(name, str(name)),
         "kind": alert.kind,
         "rows": alert.examples,
+        "earliest": round(versions[before - 1].time) if before else None,
+        "latest": round(versions[after].time) if after < len(versions) else None,
         "resolved": alert.resolved,
         "size": alert.size,
         "message": alert.message,

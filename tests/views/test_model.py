@@ -126,3 +126,12 @@ def test_save_writes_the_page(drifted, tmp_path):
     report = Report(drifted.engine, title="Zahlungen \udc80 é")
     report.save(tmp_path / "report.html")
     assert views_in((tmp_path / "report.html").read_text("utf-8"))["overview"]["rows"] == 60_000
+
+
+def test_an_alert_is_timed_by_the_versions_around_it():
+    d = sd.Discretizer()
+    for hour, at in enumerate([0.3, 0.7], 1):
+        d.engine.clock = lambda hour=hour: 3600.0 * hour
+        d.learn_many(*boundary(at))
+    (alert,) = model.overview(Snapshot(d.engine))["alerts"]
+    assert (alert["earliest"], alert["latest"]) in [(3600, 7200), (7200, 7200)]

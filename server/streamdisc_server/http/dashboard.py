@@ -60,7 +60,10 @@ class Dashboard:
         return await self._reply(lambda: view(snapshot))
 
     async def _reply(self, view: Callable[[], model.View]) -> web.Response:
-        return web.json_response(text=await self._viewer.run(lambda: model.to_json(view())))
+        text = await self._viewer.run(lambda: model.to_json(view()))
+        reply = web.Response(text=text, content_type="application/json", zlib_executor_size=4096)
+        reply.enable_compression()
+        return reply
 
 
 def _listing(streams: list[Stream], find: str) -> model.View:

@@ -161,7 +161,7 @@ function paintCuts(ctx, scene, x, y) {
     });
   });
   ctx.strokeStyle = theme("text");
-  ctx.lineWidth = uPlot.pxRatio * (all.at(-1)?.length > 12 ? 0.75 : 1.5);
+  ctx.lineWidth = uPlot.pxRatio * (all.flat().length > 600 ? 0.75 : 1.5);
   ctx.stroke(lines);
 }
 

@@ -196,7 +196,12 @@ function findings(overview, alerts, { timeline: { changed }, why }) {
 }
 
 function whenTile(overview, [alert]) {
-  if (alert) return tile("Alert opened", `Row ${whole(alert.rows)}`, rowsAgo(alert, overview));
+  if (alert)
+    return tile(
+      "Alert opened",
+      `Row ${whole(alert.rows)}`,
+      openedAt(alert) || rowsAgo(alert, overview),
+    );
   const { number, rows, time } = overview.baseline;
   return tile("Measured since", `Row ${whole(rows)}`, number ? clock(time) : "no baseline yet");
 }

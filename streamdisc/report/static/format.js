@@ -49,6 +49,11 @@ const CLOCK = new Intl.DateTimeFormat("en-GB", {
 });
 const clock = (seconds) => CLOCK.format(1000 * seconds);
 
+function openedAt({ earliest, latest }) {
+  if (earliest && latest) return CLOCK.formatRange(1000 * earliest, 1000 * latest);
+  return earliest ? `after ${clock(earliest)}` : latest ? `before ${clock(latest)}` : "";
+}
+
 function ago(seconds) {
   if (seconds === null) return "–";
   const units = [

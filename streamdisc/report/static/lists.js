@@ -12,6 +12,7 @@ function alertsScreen(app) {
         el("td", alert.resolved === null ? badge("major", "Open") : badge("steady", "Resolved")),
         el("td", sentence(alert.message)),
         el("td.number", fixed(alert.size)),
+        el("td", openedAt(alert)),
         el("td.number", whole(alert.rows)),
         el("td.number", alert.resolved === null ? "–" : whole(alert.resolved)),
       );
@@ -23,6 +24,7 @@ function alertsScreen(app) {
       "State",
       "What changed",
       ">Size",
+      "Opened",
       ">Opened at row",
       ">Resolved at row",
     ];

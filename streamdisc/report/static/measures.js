@@ -38,11 +38,7 @@ function cutTile(m) {
     return tile("Cuts", summary ? "None moved" : "Same", summary || count(m.cuts.length, "cut"));
   const pair = m.moved.find(([old, now]) => now - old === m.move) ?? m.moved[0];
   const signed = (m.move > 0 ? "+" : "−") + figure(Math.abs(m.move), 3);
-  return tile("Largest cut move", signed, [
-    pair.map(figuresFor(pair)).join(" → "),
-    el("br"),
-    el("small", summary),
-  ]);
+  return tile("Largest cut move", signed, pair.map(figuresFor(pair)).join(" → "), summary);
 }
 
 function cutChanges(m) {
