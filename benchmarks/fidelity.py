@@ -55,11 +55,13 @@ INPUTS = {
     "wide, then 80% of rows inside 1e-5": wide_then_narrow,
     "40 pure stripes": stripes,
     "a pure class in 0.05% of the range": narrow_class,
-    "the same, among two mixed classes": narrow_third_class,
-    "40 stripes with 20% noise": lambda rng, n: stripes(rng, n, 0.2),
     "heavy tails": heavy_tails,
     "a spike amid continuous values": spike,
     "20 classes": lambda rng, n: gaussian(rng, n, 20),
+}
+HARDER = {
+    "a narrow third class among two mixed ones": narrow_third_class,
+    "40 stripes with 20% noise": lambda rng, n: stripes(rng, n, 0.2),
 }
 ORDERS = {
     "as drawn": lambda rng, x, y: np.arange(len(x)),
@@ -88,7 +90,7 @@ def streamed_cuts(x, y, algorithm, shards=1):
 
 def compare(name, algorithm, rows, seed):
     rng = np.random.default_rng(seed)
-    x, y = INPUTS[name](rng, rows)
+    x, y = (INPUTS | HARDER)[name](rng, rows)
     exact = sd.fit(x[:, None], y, algorithm).cuts[0]
     exact_information = information(x, y, exact)
     orders = [order(rng, x, y) for order in ORDERS.values()]
@@ -110,7 +112,7 @@ def main():
     options = parser.parse_args()
     print_table(
         ["input", "exact", *ORDERS, "16 shards"],
-        (compare(name, options.algorithm, options.rows, options.seed) for name in INPUTS),
+        (compare(name, options.algorithm, options.rows, options.seed) for name in INPUTS | HARDER),
     )
 
 

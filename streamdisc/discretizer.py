@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import fields
 from os import PathLike
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from river import base
 
@@ -20,10 +20,12 @@ from streamdisc.versions import History, Version
 from streamdisc.versions.encoder import Encoder
 from streamdisc.versions.outputs import check_output
 
+if TYPE_CHECKING:
+    from streamdisc.report import Report
+
 Reference = int | str | Version
 """A version, its number or one of its tags."""
 Callback = TypeVar("Callback", bound=Callable[..., Any])
-_NOTHING_APPLIED: Any = (None, None, None)
 
 
 class Discretizer(base.Transformer):
@@ -77,7 +79,7 @@ class Discretizer(base.Transformer):
     >>> discretizer.refresh().cuts
     {'age': (44.5,)}
     >>> discretizer.transform_one({"age": 57, "city": "Lyon"})
-    {'age': 50.0, 'city': 'Lyon'}
+    {'age': 49.0, 'city': 'Lyon'}
     """
 
     def __init__(
@@ -106,19 +108,24 @@ class Discretizer(base.Transformer):
         self.algorithm = algorithm
 
     def _attach(self, engine: Engine) -> None:
-        self._engine, self._buffer = engine, RowBuffer(engine)
-        self._applied: tuple[Version, Schema, Encoder] = _NOTHING_APPLIED
+        # A union copies each attribute on its own, so only this one may refer to the engine.
+        self._buffer = RowBuffer(engine)
+        self._applied = _Applied()
+        if self.output == "woe" and engine.recounted is None:  # evidence grows under steady cuts
+            engine.recounted = engine.recount(engine.history.latest or engine.blank)
         for field in fields(Settings):  # river reads parameters back, and trips on empty tuples
             value = getattr(engine.settings, field.name)
             setattr(self, field.name, list(value) if isinstance(value, tuple) else value)
 
-    def __getstate__(self) -> dict[str, Any]:
-        self._buffer.flush()
-        return {**self.__dict__, "_applied": _NOTHING_APPLIED}
-
     @property
     def _supervised(self) -> bool:
         return True
+
+    def report(self, title: str = "Drift report") -> "Report":
+        """The cuts over time, with drift and alerts: shown inline in a notebook, or `.save(path)`."""
+        from streamdisc.report import Report
+
+        return Report(self.engine, title)
 
     @property
     def engine(self) -> Engine:
@@ -135,43 +142,32 @@ class Discretizer(base.Transformer):
         self.engine.learn(batch)
 
     def transform_one(self, x: Mapping[Any, Any]) -> dict[Any, Any]:
-        engine, (version, schema, encoder) = self._engine, self._applied
-        if version is engine.history.active and schema is engine.schema:
-            return encoder.one(x)
-        return self._encoder().one(x)
+        engine, (version, schema, encoder) = self._buffer.behind, self._applied.made
+        if version is engine.history.active and schema is engine.schema and not engine.recounted:
+            return encoder.one(x)  # the usual case, spared a call
+        return self._applied.encoder(engine, self.output).one(x)
 
     def transform_many(self, X: Any) -> Any:
         """Bin a data frame or a 2-D array, giving one of the same kind."""
-        return self._encoder().many(X)
-
-    def _encoder(self) -> Encoder:
-        engine = self._engine
-        version, schema, encoder = self._applied
-        if version is not (engine.history.active or engine.blank) or schema is not engine.schema:
-            version, schema, settings = engine.version, engine.schema, engine.settings
-            encoder = Encoder(
-                version.bins,
-                version.classes,
-                self.output,
-                passes=lambda name: name in schema.unbinned or not settings.may_bin(name),
-                numeric=schema.numeric | settings.declared_numeric,
-            )
-            self._applied = version, schema, encoder
-        return encoder
+        return self._applied.encoder(self._buffer.behind, self.output).many(X)
 
     def refresh(self) -> Version:
         """Rerun now on every row learned, publish if the cuts differ, and return `version`."""
         return self.engine.refresh()
 
+    def recount(self) -> Version:
+        """`version` with today's class counts in place of those it was published with."""
+        return self.engine.recount(self.version)
+
     @property
     def version(self) -> Version:
         """The version that `transform_one` and `transform_many` apply."""
-        return self._engine.version
+        return self._buffer.behind.version
 
     @property
     def versions(self) -> History:
         """The retained versions, oldest first, also by number, time and tag."""
-        return self._engine.history
+        return self._buffer.behind.history
 
     @property
     def examples(self) -> int:
@@ -188,12 +184,12 @@ class Discretizer(base.Transformer):
 
     def on_version(self, callback: Callback) -> Callback:
         """Have `callback(version)` called for each version published. Works as a decorator."""
-        self._engine.on_version.append(callback)
+        self._buffer.behind.on_version.append(callback)
         return callback
 
     def on_alert(self, callback: Callback) -> Callback:
         """Have `callback(alert)` called when a drift alert opens, and again when it resolves."""
-        self._engine.on_alert.append(callback)
+        self._buffer.behind.on_alert.append(callback)
         return callback
 
     @property
@@ -249,6 +245,33 @@ class Discretizer(base.Transformer):
         discretizer = cls(output=output)
         discretizer._attach(engine)
         return discretizer
+
+
+class _Applied:
+    """The encoder for the version in force, made again when that or the schema changes."""
+
+    def __init__(self) -> None:
+        self.made: tuple[Any, Any, Any] = None, None, None
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return _Applied, ()
+
+    def encoder(self, engine: Engine, output: str) -> Encoder:
+        version, schema = engine.history.active or engine.blank, engine.schema
+        if engine.recounted and engine.history.pinned is None:
+            version = engine.recounted
+        made = self.made
+        if made[0] is not version or made[1] is not schema:
+            made = self.made = version, schema, _encoder(version, schema, engine.settings, output)
+        return made[2]
+
+
+def _encoder(version: Version, schema: Schema, settings: Settings, output: str) -> Encoder:
+    def passes(name: Name) -> bool:
+        return name in schema.unbinned or not settings.may_bin(name)
+
+    numeric = schema.numeric | settings.declared_numeric
+    return Encoder(version.bins, version.classes, output, passes, numeric)
 
 
 def _engine_of(other: Discretizer) -> Engine:

@@ -46,6 +46,8 @@ class Engine:
         self.history = History(settings.keep_versions)
         self.blank = Version(settings=settings.describe())
         """Version 0, which stands in until there are cuts."""
+        self.recounted: Version | None = None
+        """Once set, it follows the latest version, with the counts of the latest rerun."""
         self.retired: dict[Name, list[float]] = {}
         """The representatives that each attribute has had lately."""
         self.clock: Callable[[], float] = time.time
@@ -163,28 +165,40 @@ class Engine:
 
     def _rerun(self, attributes: Sequence[int], reason: str, exacting: bool) -> None:
         latest = self.history.latest or self.blank
-        rerun = Rerun(self.settings, self.schema, self.summary, latest, attributes, exacting)
+        rerun = Rerun(self.settings, self.schema, self.summary, latest)
+        rerun.run(attributes, exacting)
         new = rerun.changes_cuts or bool(
             exacting and latest.number and rerun.slots.keys() != latest.bins.keys()
         )
-        if not new and latest.number:
-            return
-        version = Version(
-            number=latest.number + new,
+        if new or not latest.number:
+            version = self._describe(rerun, latest.number + new, reason, self.retired)
+            if new:
+                self.history.add(version)
+                self._news.append(version)
+            else:
+                self.blank = version
+        if self.recounted is not None:
+            self.recounted = self.recount(self.history.latest or self.blank)
+
+    def _describe(
+        self, rerun: Rerun, number: int, reason: str, retired: dict[Name, list[float]]
+    ) -> Version:
+        return Version(
+            number=number,
             examples=self.examples,
-            time=max(self.clock(), latest.time),
+            time=max(self.clock(), rerun.latest.time),
             reason=reason,
             settings=self.blank.settings,
             classes=self.classes,
-            bins=rerun.bins(new, self.retired),
+            bins=rerun.bins(number > 0, retired),
             measures=rerun.measures,
             unbinned=tuple(self.schema.unbinned),
         )
-        if new:
-            self.history.add(version)
-            self._news.append(version)
-        else:
-            self.blank = version
+
+    def recount(self, version: Version) -> Version:
+        """`version` with today's counts in place of those it was published with."""
+        rerun = Rerun(self.settings, self.schema, self.summary, version)
+        return self._describe(rerun, version.number, "recount", retired={})
 
     def _announce(self) -> None:
         """Callbacks run only once a call's work is done, so one that raises loses no rows."""

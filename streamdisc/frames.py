@@ -13,7 +13,6 @@ from streamdisc.errors import InputError
 from streamdisc.labels import is_missing, read_labels, read_weights
 from streamdisc.types import Batch, Floats, Name, Objects
 
-
 _NUMBERS = (float, int, np.floating, np.integer, np.bool_, Decimal, Real)
 
 

@@ -29,41 +29,32 @@ class Choice(NamedTuple):
 
 
 class Rerun:
-    """Runs the algorithm on some attributes, and keeps the latest cuts of the others.
-
-    If it is `exacting`, any difference counts. Otherwise cuts change only for materially better
-    ones, since every change unsettles the models downstream.
-    """
+    """Runs the algorithm on some attributes, and keeps the `latest` cuts of the others."""
 
     def __init__(
-        self,
-        settings: Settings,
-        schema: Schema,
-        summary: Summary,
-        latest: Version,
-        attributes: Collection[int],
-        exacting: bool,
+        self, settings: Settings, schema: Schema, summary: Summary, latest: Version
     ) -> None:
-        self.settings, self.summary, self.latest, self.exacting = (
-            settings,
-            summary,
-            latest,
-            exacting,
-        )
+        self.settings, self.summary, self.latest = settings, summary, latest
         self.slots = {n: a for n, a in schema.slots.items() if n not in schema.unbinned}
         self.measures: Mapping[str, float] = latest.measures if settings.joint else {}
         self.choices: dict[Name, Choice] = {}
+
+    def run(self, attributes: Collection[int], exacting: bool) -> None:
+        """If `exacting`, any difference counts. Otherwise cuts change only for materially better
+        ones, since every change unsettles the models downstream.
+        """
+        settings, latest = self.settings, self.latest
         fixed = settings.cuts or {}
         for name, cuts in fixed.items():
             if name not in latest.bins or self._old_cuts(name) != cuts:
                 self._choose(name, cuts, "fixed by hand")
-        names = [schema.names[a] for a in attributes]
+        names = [self.summary.layout.names[a] for a in attributes]
         free = [name for name in names if name in self.slots and name not in fixed]
         if settings.joint and free:
-            self._cut_together(free)
+            self._cut_together(free, exacting)
         else:
             for name in free:
-                self._cut_alone(name)
+                self._cut_alone(name, exacting)
 
     @property
     def changes_cuts(self) -> bool:
@@ -75,11 +66,11 @@ class Rerun:
     def _choose(self, name: Name, cuts: tuple[float, ...], why: str) -> None:
         self.choices[name] = Choice(cuts, why, self.summary.cells(self.slots[name]))
 
-    def _cut_alone(self, name: Name) -> None:
+    def _cut_alone(self, name: Name, exacting: bool) -> None:
         cells = self.summary.cells(self.slots[name])
         starts, why = find_split(self.settings.algorithm, cells.counts, self.settings.limits)
         cuts, old = cuts_between(cells.highs[starts - 1], cells.lows[starts]), self._old_cuts(name)
-        if self.exacting or cuts == old or not (cuts and old) or self._improves(cells, old, cuts):
+        if exacting or cuts == old or not (cuts and old) or self._improves(cells, old, cuts):
             self.choices[name] = Choice(cuts, why, cells)
 
     def _improves(self, cells: Cells, old: tuple[float, ...], new: tuple[float, ...]) -> bool:
@@ -93,13 +84,13 @@ class Rerun:
         # Fewer cuts need only do as well, which lets stale ones go.
         return after >= before if len(new) < len(old) else after > before + MATERIAL * abs(before)
 
-    def _cut_together(self, free: list[Name]) -> None:
+    def _cut_together(self, free: list[Name], exacting: bool) -> None:
         algorithm = self.settings.algorithm
         rows = joint_rows(self.summary.sample(), free, self.settings.cuts or {})
         split = find_joint_split(algorithm, rows, self.settings.limits)
         old = {name: self._old_cuts(name) for name in free}
         if (
-            self.exacting
+            exacting
             or not any(old.values())
             or (len(rows) and algorithm.improves(rows, old, split.cuts))
         ):
@@ -127,7 +118,7 @@ class Rerun:
             numbers = previous.representatives
         else:
             cells = choice.cells if choice else self.summary.cells(a)
-            before = previous.representatives if previous else ()
+            before = previous.representatives if previous and previous.counts.any() else ()
             numbers = representatives(cells, cuts, (*special, *before, *retired), previous)
             retired[:] = [*retired, *sorted({*before}.difference(numbers))][-RETIRED:]
         table, n = self.summary.count(a, np.array(cuts)), len(cuts) + 1

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from streamdisc.engine import Engine
+from streamdisc.errors import InputError
 from streamdisc.frames import getter, read_batch
 from streamdisc.labels import MAX_WEIGHT, is_missing
 from streamdisc.types import Batch
@@ -21,7 +22,8 @@ class RowBuffer:
     """
 
     def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+        self.behind = engine
+        """The engine, perhaps without the latest rows. Its versions are up to date all the same."""
         self._rows: list[bytes] = []
         self._nominal: list[tuple[Any, ...]] = []
         self._room = 0
@@ -34,10 +36,10 @@ class RowBuffer:
     def engine(self) -> Engine:
         """The engine, with every row in it. Get it anew for each call that changes it."""
         self.flush()
-        return self._engine
+        return self.behind
 
     def _lay_out(self) -> None:
-        self._schema = schema = self._engine.schema
+        self._schema = schema = self.behind.schema
         self._names = tuple(name for name in schema.names if name in schema.numeric)
         self._slots = {name: i for i, name in enumerate(self._names)}
         self._others = tuple(schema.unbinned)
@@ -45,13 +47,13 @@ class RowBuffer:
         self._numbers_of, self._others_of = getter(self._names), getter(self._others)
         self._codes: dict[Any, int] = {None: -1, **schema.codes}
         self._pack = Struct(f"{len(self._names) + 2}d").pack
-        self._keeps_others = bool(self._others and self._engine.settings.rows_to_sample)
+        self._keeps_others = bool(self._others and self.behind.settings.rows_to_sample)
 
     def add(self, x: Mapping[Any, Any], y: Any, w: float) -> None:
         if not self._room:
-            if self._schema is not self._engine.schema:
+            if self._schema is not self.behind.schema:
                 self._lay_out()
-            self._room = self._engine.rows_until_event
+            self._room = self.behind.rows_until_event
         try:
             if type(x) is not dict or len(x) != self._width or not 0 < w <= MAX_WEIGHT:
                 raise KeyError
@@ -59,6 +61,8 @@ class RowBuffer:
             others = self._others and self._others_of(x)
         except UNEVEN:
             if (packed := self._pack_uneven(x, y, w)) is None:
+                if not isinstance(x, Mapping):
+                    raise InputError(f"a row must be a dict; got a {type(x).__name__}") from None
                 return self.engine.learn(read_batch([x], [y], [w]))
             row, others = packed, tuple(map(x.get, self._others))
         self._rows.append(row)
@@ -95,6 +99,6 @@ class RowBuffer:
             for name, column in zip(self._others, zip(*others, strict=True), strict=False)
         }
         labels = table[0].astype(np.int32)
-        self._engine.learn(
+        self.behind.learn(
             Batch(self._names, table[2:], nominal, self._schema.classes, labels, table[1])
         )

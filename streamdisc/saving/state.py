@@ -34,6 +34,8 @@ def engine_to_proto(engine: Engine) -> pb.State:
         retired=[{"numbers": engine.retired.get(name)} for name in schema.names],
         monitor=monitor_to_proto(engine.monitor),
     )
+    if engine.recounted:
+        message.recounted.CopyFrom(wire.version_to_proto(engine.recounted, labels=False))
     write_summary(engine.summary, message.summary)
     return message
 
@@ -53,6 +55,8 @@ def engine_from_proto(message: pb.State) -> Engine:
     scheduler.plan((), engine.examples)
 
     engine.blank = wire.version_from_proto(message.blank)
+    if message.HasField("recounted"):
+        engine.recounted = wire.version_from_proto(message.recounted)
     engine.history = _read_history(message, engine.settings.keep_versions)
     engine.retired = {n: r.numbers[:] for n, r in zip(schema.names, message.retired, strict=False)}
     engine.monitor = monitor = monitor_from_proto(message.monitor)

@@ -7,10 +7,10 @@ from streamdisc.compiled import inlined, kernel
 from streamdisc.types import Cells, Codes, Floats, Ints
 
 LIGHT = 16.0
-"""A cell of at most this weight opens into its two ends, which are values that were really seen.
+"""While cells weigh no more than this on average, one that light opens into its two ends.
 
-That keeps a clean class boundary clean. A heavier cell is shared out by width instead, since two
-heavy points would look like a pattern that the data does not have.
+Those are values that were really seen, which keeps a clean class boundary clean. Later a cell is
+shared out by width instead, since weight piled on two points would look like a pattern.
 """
 
 
@@ -54,13 +54,17 @@ def _overlay(
     # Of cell i only the range from a_low on is left, with the share a_left of its counts.
     n = i = j = 0
     a_low, a_left, b_low, b_left = a_lows[0], 1.0, b_lows[0], 1.0
+    a_light = LIGHT if a.sum() <= LIGHT * len(a) else 0.0
+    b_light = LIGHT if b.sum() <= LIGHT * len(b) else 0.0
     while i < len(a) and j < len(b):
         low = min(a_low, b_low)
         a_take, b_take = 0.0, 0.0
         if a_low < b_low:
-            high, a_take, a_low = _take_below(a_low, a_highs[i], a_left * _weight(a, i), b_low)
+            weight = a_left * _weight(a, i)
+            high, a_take, a_low = _take_below(a_low, a_highs[i], weight, a_light, b_low)
         elif b_low < a_low:
-            high, b_take, b_low = _take_below(b_low, b_highs[j], b_left * _weight(b, j), a_low)
+            weight = b_left * _weight(b, j)
+            high, b_take, b_low = _take_below(b_low, b_highs[j], weight, b_light, a_low)
         else:
             high = min(a_highs[i], b_highs[j])
             a_take, a_low = _take_through(low, a_highs[i], a_left * _weight(a, i), high)
@@ -96,11 +100,13 @@ def _weight(counts: Floats, i: int) -> float:
 
 
 @kernel
-def _take_below(low: float, high: float, weight: float, point: float) -> tuple[float, float, float]:
+def _take_below(
+    low: float, high: float, weight: float, light: float, point: float
+) -> tuple[float, float, float]:
     """Take a cell's part below `point`: where it ends, its share, and where the rest starts."""
     if high < point:
         return high, 1.0, high
-    if weight <= LIGHT:
+    if weight <= light:
         return low, 0.5, high
     end = max(low, min(point - _margin(low, high, weight), np.nextafter(point, -np.inf)))
     return end, share_below(low, high, point), point

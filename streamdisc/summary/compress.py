@@ -138,7 +138,9 @@ def _spare_rare_classes(counts: Floats, weights: Floats, total: float, costs: Fl
         if 0 < totals[c] < _RARE * usual:
             price = 2 * np.log(_RARE * usual / totals[c])
             for i in range(len(costs)):
-                costs[i] += price * abs(counts[i, c] / weights[i] - counts[i + 1, c] / weights[i + 1])
+                costs[i] += price * abs(
+                    counts[i, c] / weights[i] - counts[i + 1, c] / weights[i + 1]
+                )
 
 
 @kernel
@@ -159,7 +161,11 @@ def _merge_pairs(
         merges -= merged
     firsts[size] = n
     lasts = firsts[1 : size + 1] - np.uint64(1)
-    new_lows, new_highs, new_counts = np.empty(size), np.empty(size), np.empty((size, counts.shape[1]))
+    new_lows, new_highs, new_counts = (
+        np.empty(size),
+        np.empty(size),
+        np.empty((size, counts.shape[1])),
+    )
     for i in range(size):
         new_lows[i], new_highs[i] = lows[firsts[i]], highs[lasts[i]]
     for c in range(counts.shape[1]):
@@ -179,6 +185,6 @@ def must_open(lows: Floats, highs: Floats, counts: Floats) -> NDArray[np.bool_]:
                 touching[side] |= np.count_nonzero(counts[side]) > 1
         if lows[i] < highs[i] and lows[i + 1] < highs[i + 1]:
             share = share_below(lows[i], highs[i + 1], highs[i] / 2 + lows[i + 1] / 2)
-            if _unevenness(weights[i], weights[i + 1], share) > _CERTAIN:
+            if _unevenness(weights[i], weights[i + 1], share) > _SHARP:
                 touching[i] = touching[i + 1] = True
     return touching

@@ -209,8 +209,13 @@ def _absorb(
         while at < stop and waiting < capacity:
             until_refill = 2 * capacity - (rows_before + at) % (2 * capacity)
             if until_refill == 2 * capacity:
-                for i in range(size):
-                    room[i] = ROOM if room[i] else 0
+                _refill(
+                    lows[:size],
+                    highs[:size],
+                    counts[:size],
+                    room,
+                    (rows_before + at) // (2 * capacity),
+                )
             block = values[a, at : min(stop, at + min(BLOCK, until_refill))]
             locate(highs[:size], block, found)
             set_apart(s.special[a], block, found)
@@ -249,6 +254,18 @@ def _absorb(
         if waiting == capacity:
             return a
     return last
+
+
+@kernel
+def _refill(
+    lows: Floats, highs: Floats, counts: Floats, room: NDArray[np.uint8], turn: int
+) -> None:
+    """Renew the room of cells that have some left. As rows double, look for sharp changes too."""
+    for i in range(len(lows)):
+        room[i] = ROOM if room[i] else 0
+    if turn & (turn - 1) == 0 or turn % 256 == 0:
+        for i, opening in enumerate(must_open(lows, highs, counts)):
+            room[i] = 0 if opening else room[i]
 
 
 @kernel

@@ -23,7 +23,7 @@ class SavedFile(_message.Message):
     def __init__(self, magic: _Optional[str] = ..., format: _Optional[int] = ..., state: _Optional[bytes] = ..., digest: _Optional[bytes] = ...) -> None: ...
 
 class State(_message.Message):
-    __slots__ = ("settings", "output", "shard", "names", "numeric", "unbinned", "classes", "summary", "born", "due", "blank", "versions", "tags", "pinned", "baseline", "retired", "monitor")
+    __slots__ = ("settings", "output", "shard", "names", "numeric", "unbinned", "classes", "summary", "born", "due", "blank", "versions", "tags", "pinned", "baseline", "retired", "monitor", "recounted")
     class TagsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -53,6 +53,7 @@ class State(_message.Message):
     BASELINE_FIELD_NUMBER: _ClassVar[int]
     RETIRED_FIELD_NUMBER: _ClassVar[int]
     MONITOR_FIELD_NUMBER: _ClassVar[int]
+    RECOUNTED_FIELD_NUMBER: _ClassVar[int]
     settings: _settings_pb2.Settings
     output: str
     shard: bool
@@ -70,7 +71,8 @@ class State(_message.Message):
     baseline: int
     retired: _containers.RepeatedCompositeFieldContainer[State.Retired]
     monitor: _monitor_pb2.Monitor
-    def __init__(self, settings: _Optional[_Union[_settings_pb2.Settings, _Mapping]] = ..., output: _Optional[str] = ..., shard: _Optional[bool] = ..., names: _Optional[_Iterable[_Union[_rows_pb2.Name, _Mapping]]] = ..., numeric: _Optional[_Iterable[bool]] = ..., unbinned: _Optional[_Iterable[_Union[_rows_pb2.Name, _Mapping]]] = ..., classes: _Optional[_Iterable[_Union[_rows_pb2.Label, _Mapping]]] = ..., summary: _Optional[_Union[Summary, _Mapping]] = ..., born: _Optional[_Iterable[float]] = ..., due: _Optional[_Iterable[int]] = ..., blank: _Optional[_Union[_version_pb2.Version, _Mapping]] = ..., versions: _Optional[_Iterable[_Union[_version_pb2.Version, _Mapping]]] = ..., tags: _Optional[_Mapping[str, int]] = ..., pinned: _Optional[int] = ..., baseline: _Optional[int] = ..., retired: _Optional[_Iterable[_Union[State.Retired, _Mapping]]] = ..., monitor: _Optional[_Union[_monitor_pb2.Monitor, _Mapping]] = ...) -> None: ...
+    recounted: _version_pb2.Version
+    def __init__(self, settings: _Optional[_Union[_settings_pb2.Settings, _Mapping]] = ..., output: _Optional[str] = ..., shard: _Optional[bool] = ..., names: _Optional[_Iterable[_Union[_rows_pb2.Name, _Mapping]]] = ..., numeric: _Optional[_Iterable[bool]] = ..., unbinned: _Optional[_Iterable[_Union[_rows_pb2.Name, _Mapping]]] = ..., classes: _Optional[_Iterable[_Union[_rows_pb2.Label, _Mapping]]] = ..., summary: _Optional[_Union[Summary, _Mapping]] = ..., born: _Optional[_Iterable[float]] = ..., due: _Optional[_Iterable[int]] = ..., blank: _Optional[_Union[_version_pb2.Version, _Mapping]] = ..., versions: _Optional[_Iterable[_Union[_version_pb2.Version, _Mapping]]] = ..., tags: _Optional[_Mapping[str, int]] = ..., pinned: _Optional[int] = ..., baseline: _Optional[int] = ..., retired: _Optional[_Iterable[_Union[State.Retired, _Mapping]]] = ..., monitor: _Optional[_Union[_monitor_pb2.Monitor, _Mapping]] = ..., recounted: _Optional[_Union[_version_pb2.Version, _Mapping]] = ...) -> None: ...
 
 class Summary(_message.Message):
     __slots__ = ("rows", "unit", "panes", "phase", "detector")

@@ -77,7 +77,7 @@ def plot(name: Name, bins: Bins, classes: Sequence[Label], ax: Any) -> Any:
     ]
     ax.vlines(bins.cuts, 0, 1, color="black", linewidth=1)
     ax.set(xlim=(low, high), ylim=(0, 1), ylabel="class share")
-    ax.set_xlabel(str(name), parse_math=False)
-    for text in ax.legend(bands, map(str, classes), title="class").get_texts():
+    ax.set_xlabel(printable(str(name)), parse_math=False)
+    for text in ax.legend(bands, [printable(str(c)) for c in classes], title="class").get_texts():
         text.set_parse_math(False)
     return ax

@@ -1,0 +1,140 @@
+import math
+
+import narwhals as nw
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+import streamdisc as sd
+from streamdisc.versions.outputs import OUTPUTS
+
+PROBES = {"x": [0.5, 1.5, 9.0, None, -999.0, math.inf], "city": ["a", "b", "c", "d", "e", "f"]}
+
+
+def trained(output, classes=2, **settings):
+    d = sd.Discretizer(output=output, special={"x": [-999]}, **settings)
+    rows = [
+        {"x": x, "city": "Oslo"} for x in [*range(1, classes + 1)] * 10 + [None] * 4 + [-999] * 2
+    ]
+    d.learn_many(rows, [*range(classes)] * 10 + [1] * 4 + [0] * 2)
+    d.refresh()
+    return d
+
+
+def outputs(d):
+    return [d.transform_one({"x": x}) for x in PROBES["x"]]
+
+
+def test_index():
+    assert [row["x"] for row in outputs(trained("index"))] == [0, 0, 1, -1, -2, 1]
+
+
+def test_representative():
+    expected = [{"x": 1.0}, {"x": 1.0}, {"x": 2.0}, {}, {"x": -999.0}, {"x": 2.0}]
+    assert outputs(trained("representative")) == expected
+
+
+def test_label():
+    labels = [row["x"] for row in outputs(trained("label"))]
+    assert labels[1:5] == ["(-inf, 1.5]", "(1.5, inf)", "missing", "-999"]
+
+
+def test_one_hot():
+    assert outputs(trained("one_hot"))[1:5] == [
+        {"x=1": 1},
+        {"x=2": 1},
+        {"x=missing": 1},
+        {"x=-999": 1},
+    ]
+
+
+def test_woe_is_for_the_class_that_sorts_last():
+    d = sd.Discretizer(output="woe", cuts={"x": [1.5]})
+    d.learn_many([{"x": x} for x in [2] * 40 + [1] * 60], ["yes"] * 30 + ["no"] * 60 + ["yes"] * 10)
+    assert d.refresh().examples == 0  # the cuts never change, but the evidence does
+    woe = d.transform_one({"x": 2})["x"]
+    assert woe == pytest.approx(math.log((30 / 40 + 0.01) / (10 / 60 + 0.01)))
+    assert d.transform_one({"x": None}) == {"x": 0.0}
+
+
+def test_woe_has_a_value_for_each_class_beyond_two():
+    row = trained("woe", classes=3).transform_one({"x": 3})
+    assert list(row) == ["x:0", "x:1", "x:2"]
+    assert row["x:2"] > 0 > row["x:1"]
+
+
+@pytest.mark.parametrize(
+    ("output", "expected"),
+    [
+        ("representative", {"x": 0.0}),
+        ("index", {"x": 0}),
+        ("label", {"x": "(-inf, inf)"}),
+        ("one_hot", {"x=0": 1}),
+        ("woe", {"x": 0.0}),
+    ],
+)
+def test_before_anything_is_known(output, expected):
+    row = sd.Discretizer(output=output).transform_one({"x": 5, "city": "Oslo", "flag": True})
+    assert row == {**expected, "city": "Oslo", "flag": True}
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, pa.table])
+@pytest.mark.parametrize("output", OUTPUTS)
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_a_frame_gives_what_its_rows_do(frame, output, classes):
+    d = trained(output, classes) if classes else sd.Discretizer(output=output)
+    result = d.transform_many(frame(PROBES))
+    assert type(result) is type(frame(PROBES))
+    for x, city, many in zip(
+        *PROBES.values(), nw.from_native(result).rows(named=True), strict=True
+    ):
+        absent = (None, 0) if output == "one_hot" else (None,)
+        many = {key: v for key, v in many.items() if v == v and v not in absent}
+        for _ in range(2):  # the second call may take the unrolled path
+            one = d.transform_one({"x": x, "city": city})
+            assert one == many
+            assert [*map(type, one.values())] == [*map(type, many.values())]
+
+
+def test_arrays_give_arrays_and_pandas_keeps_its_index():
+    d = sd.Discretizer(output="index", cuts={0: range(100), 1: [0.5]})
+    X = np.random.default_rng(0).uniform(-5, 105, (70_000, 2)).astype(np.float32)
+    expected = np.column_stack([np.searchsorted(d.version.cuts[a], X[:, a]) for a in (0, 1)])
+    np.testing.assert_array_equal(d.transform_many(X), expected)
+    assert d.transform_many(pd.DataFrame(X[:2], index=["p", "q"])).index.tolist() == ["p", "q"]
+
+
+def test_attributes_that_are_not_chosen_pass_through():
+    d = sd.Discretizer(attributes=["a"])
+    d.learn_many(
+        [{"a": i, "id": i if i else "first"} for i in range(20)], [i > 9 for i in range(20)]
+    )
+    assert d.refresh().cuts == {"a": (9.5,)}
+    assert d.transform_one({"id": 3, "unseen": 4}) == {"id": 3, "unseen": 4}
+    assert d.version.transform_many(pd.DataFrame({"a": [15], "id": [3]})).values.tolist() == [
+        [1, 3]
+    ]
+
+
+def test_fixed_cuts_hold_from_the_first_row():
+    d = sd.Discretizer(output="index", cuts={"a": [18, 65]})
+    assert d.transform_one({"a": 40}) == {"a": 1}
+    d.learn_many([{"a": i, "b": i} for i in range(100)], [i > 49 for i in range(100)])
+    assert d.refresh().cuts == {"a": (18, 65), "b": (49.5,)}
+
+
+def test_representatives_outlive_small_moves_and_are_never_reused():
+    rng = np.random.default_rng(0)
+    d = sd.Discretizer()
+    for boundary in (0.2, 0.8, 0.2, 0.8):
+        X = rng.random((4000, 1))
+        d.learn_many(X, X[:, 0] > boundary)
+    numbers = [version.bins[0].representatives for version in d.versions]
+    for version, own in zip(d.versions, numbers, strict=True):
+        assert version.transform_many(np.array(own)[:, None])[:, 0].tolist() == [*range(len(own))]
+    lives = {n: [i for i, own in enumerate(numbers) if n in own] for own in numbers for n in own}
+    assert all(life == [*range(life[0], life[-1] + 1)] for life in lives.values())
+    assert max(map(len, lives.values())) > 2
+    assert max(len(str(number)) for number in lives) <= 5

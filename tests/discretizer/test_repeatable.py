@@ -1,0 +1,88 @@
+import copy
+import pickle
+import threading
+
+import numpy as np
+import pytest
+
+import streamdisc as sd
+from streamdisc import saving
+from tests.discretizer.streams import FORGETTING, awkward, learn, outcome
+
+ROWS = list(awkward())
+
+
+@pytest.fixture(params=["mdlp", "md_heuristic"])
+def algorithm(request):
+    return request.param
+
+
+@pytest.fixture(params=FORGETTING, ids=str)
+def new(request, algorithm):
+    return lambda: sd.Discretizer(algorithm, 6, 32, request.param, sample_size=200)
+
+
+def test_batch_sizes_do_not_matter(new):
+    expected = outcome(learn(new(), ROWS))
+    assert len(expected[1]) > 2
+    for size in (7, 256, 1000, len(ROWS)):
+        d = new()
+        for start in range(0, len(ROWS), size):
+            d.learn_many(*zip(*ROWS[start : start + size], strict=True))
+        assert outcome(d) == expected
+
+
+def test_reading_and_unlabelled_rows_change_nothing(new):
+    d = new()
+    for i, row in enumerate(ROWS):
+        d.transform_one(row[0])
+        d.learn_one(*row)
+        if i % 97 == 0:
+            d.learn_one({"a": 1e6, "stranger": 1})
+            d.learn_one({"a": -5, "weightless": 1}, "ghost", 0)
+            saving.dumps(d.engine), d.drift(), d.engine.cells("a"), d.engine.sample()
+    assert outcome(d)[1] == outcome(learn(new(), ROWS))[1]
+
+
+@pytest.mark.parametrize("how", ["pickle", "deepcopy", "save"])
+def test_a_copy_goes_on_like_the_original(new, how, tmp_path):
+    d = learn(new(), ROWS[:1601])
+    if how == "save":
+        d.save(tmp_path / "d")
+        twin = sd.Discretizer.load(tmp_path / "d")
+    else:
+        twin = pickle.loads(pickle.dumps(d)) if how == "pickle" else copy.deepcopy(d)
+    assert twin.versions == d.versions
+    assert outcome(learn(twin, ROWS[1601:])) == outcome(learn(d, ROWS[1601:]))
+    assert twin.versions == d.versions
+
+
+def test_a_weight_is_a_repeat_count():
+    rng = np.random.default_rng(0)
+    X, w = rng.integers(30, size=(60, 1)), rng.integers(5, size=60)
+    y = X[:, 0] + rng.normal(0, 3, 60) > 15
+    weighted, repeated = sd.Discretizer(), sd.Discretizer()
+    weighted.learn_many(X, y, w)
+    repeated.learn_many(X.repeat(w, axis=0), y.repeat(w))
+    assert weighted.refresh().cuts == repeated.refresh().cuts != {0: ()}
+
+
+def test_one_thread_may_transform_while_another_learns():
+    d, done, seen = sd.Discretizer(), threading.Event(), []
+
+    def transform():
+        while not done.is_set():
+            seen.append(d.transform_one({"a": 0.5})["a"])
+            seen.append(d.transform_many([{"a": 0.5}])[0, 0])
+
+    reader = threading.Thread(target=transform)
+    reader.start()
+    try:
+        learn(d, ROWS)
+        assert reader.is_alive()
+    finally:
+        done.set()
+        reader.join()
+    possible = {v.transform_one({"a": 0.5}, "representative")["a"] for v in d.versions}
+    assert seen and set(seen) <= {0.0, *possible}
+    assert outcome(d) == outcome(learn(sd.Discretizer(), ROWS))

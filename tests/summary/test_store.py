@@ -1,0 +1,91 @@
+"""The store, held to a plain sorted dict, with a capacity small enough to force the rare paths."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sortedcontainers import SortedDict
+
+from benchmarks import fidelity
+from streamdisc.summary.store import Store
+from streamdisc.types import Batch
+
+CLASSES = 3
+EXTREMES = [-np.inf, -1.7e308, -0.0, 0.0, 5e-324, 1e-323, 1.7e308, np.inf, np.nan]
+values = st.one_of(st.integers(0, 12).map(float), st.floats(-1, 1), st.sampled_from(EXTREMES))
+rows = st.lists(
+    st.tuples(values, st.integers(0, CLASSES - 1), st.sampled_from([1.0, 1.0, 0.25, 3.0, 64.0])),
+    min_size=1,
+    max_size=40,
+)
+steps = st.lists(st.tuples(st.sampled_from(["add", "add", "merge", "fade"]), rows), max_size=8)
+
+
+def new_store(capacity):
+    store = Store(capacity)
+    store.grow([()], CLASSES)
+    return store
+
+
+def add(store, rows):
+    x, y, w = map(np.array, zip(*rows, strict=True))
+    store.add(Batch((0,), x[None], {}, (), y.astype(np.int32), w), 0, len(rows))
+    return store
+
+
+def check(store, model, missing):
+    lows, highs, counts = store.cells(0)
+    assert store.is_sound(0)
+    assert store.arrays.sizes[0] <= store.capacity > store.arrays.waiting[0]
+    assert (lows <= highs).all() and (highs[:-1] < lows[1:]).all()
+    np.testing.assert_allclose(store.arrays.apart[0, 0], missing)
+    np.testing.assert_allclose(counts.sum(axis=0), sum(model.values(), np.zeros(CLASSES)))
+    if len(model) <= store.capacity:
+        assert lows.tolist() == highs.tolist() == list(model)
+        assert counts.tolist() == [row.tolist() for row in model.values()]
+    else:
+        assert model.keys()[0] <= lows[0] and highs[-1] <= model.keys()[-1]
+
+
+@settings(max_examples=300)
+@given(st.integers(4, 16), steps)
+def test_store_follows_a_sorted_dict(capacity, steps):
+    store, model, missing = new_store(capacity), SortedDict(), np.zeros(CLASSES)
+    for action, rows in steps:
+        if action == "fade":
+            store.fade(np.array([0.5]), 1e-300)
+            for counts in (missing, *model.values()):
+                counts *= 0.5
+            continue
+        if action == "add":
+            add(store, rows)
+        else:
+            other = add(new_store(capacity), rows)
+            store.include(0, other.cells(0), other.arrays.apart[0])
+        for x, y, w in rows:
+            (missing if x != x else model.setdefault(x, np.zeros(CLASSES)))[y] += w
+        check(store, model, missing)
+
+
+@given(st.integers(4, 8), st.lists(rows, min_size=1, max_size=6))
+def test_batching_does_not_matter(capacity, batches):
+    whole, pieces = add(new_store(capacity), sum(batches, [])), new_store(capacity)  # noqa: RUF017
+    for batch in batches:
+        add(pieces, batch).cells(0)
+    for ours, theirs in zip(whole.cells(0), pieces.cells(0), strict=True):
+        np.testing.assert_array_equal(ours, theirs)
+
+
+def test_ranks_stay_close_past_the_capacity():
+    rng = np.random.default_rng(0)
+    x = rng.lognormal(size=100_000)
+    _, highs, counts = add(new_store(256), [(v, 0, 1.0) for v in x]).cells(0)
+    true_ranks = np.searchsorted(np.sort(x), highs, side="right")
+    assert np.abs(counts.sum(axis=1).cumsum() - true_ranks).max() < 2 * len(x) / 256
+
+
+@pytest.mark.parametrize("name", fidelity.INPUTS)
+def test_mdlp_on_the_store_is_faithful(name):
+    _, exact, *entries = fidelity.compare(name, "mdlp", rows=300_000, seed=1)
+    assert exact > 0
+    assert not [entry for entry in entries if "*" in entry]
