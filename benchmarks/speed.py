@@ -1,4 +1,4 @@
-"""The headline speeds, each beside its peer: default settings, 10 Gaussian attributes, 2 classes."""
+"""The headline speeds, beside their peers: default settings, 10 Gaussian attributes, 2 classes."""
 
 import argparse
 import pickle
@@ -40,7 +40,7 @@ def kll(parts, classes=2):
     for X, y in parts:
         for label, of_class in enumerate(sketches):
             for sketch, column in zip(of_class, X[y == label].T.copy(), strict=True):
-                sketch.update(column)
+                sketch.update(column.astype(np.float64, copy=False))
 
 
 def comparisons(optbinning):

@@ -39,7 +39,7 @@ def locate(cuts: Floats, values: Floats, out: Codes) -> None:
             ahead = cuts[half - 1 :]
             for j in range(n):
                 out[j] += half * (ahead[np.uint32(out[j])] < values[j])
-            size -= half
+            size -= int(half)
     for j in range(n):
         out[j] = out[j] if values[j] == values[j] else MISSING
 

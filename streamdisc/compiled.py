@@ -12,7 +12,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 R = TypeVar("R")
 
-THREADS: int = min(numba.config.NUMBA_NUM_THREADS, 8)
+THREADS: int = min(numba.config.NUMBA_NUM_THREADS, 8)  # type: ignore[attr-defined]
 """Set `NUMBA_NUM_THREADS=1` to keep all work on the calling thread."""
 
 

@@ -122,7 +122,7 @@ class Discretizer(base.Transformer):
         return True
 
     def report(self, title: str = "Drift report") -> "Report":
-        """The cuts over time, with drift and alerts: shown inline in a notebook, or `.save(path)`."""
+        """The cuts over time, drift and alerts: inline in a notebook, or `.save(path)`."""
         from streamdisc.report import Report
 
         return Report(self.engine, title)

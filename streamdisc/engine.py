@@ -24,7 +24,7 @@ from streamdisc.types import Batch, Cells, Floats, Label, Name
 from streamdisc.versions import History, Version
 
 _CHUNK_VALUES = 160_000
-"""About how many values are lined up at a time: enough to share out, few enough to stay in cache."""
+"""The values lined up at a time: enough to share among threads, few enough to stay in cache."""
 
 
 class Engine:
@@ -91,7 +91,7 @@ class Engine:
         return replace(rows, names=tuple(rows.names[a] for a in keep), values=rows.values[keep])
 
     def learn(self, batch: Batch) -> None:
-        """Learn the labelled rows, and show the others to the monitor. A refusal changes nothing."""
+        """Learn the labelled rows and show the others to the monitor, or refuse them all."""
         rows, unlabelled = self.schema.conform(batch, self.settings), None
         if len(rows) and (rows.labels.min() < 0 or rows.weights.min() == 0):
             unlabelled = rows[(rows.labels < 0) & (rows.weights > 0)]
@@ -117,7 +117,7 @@ class Engine:
     def observe_counts(
         self, version: Version, counts: Mapping[Name, tuple[Sequence[float], float]]
     ) -> None:
-        """Tell the monitor how many unlabelled values fell in each bin, and how many were missing."""
+        """Tell the monitor how many unlabelled values fell in each bin, and were missing."""
         self._news += self.monitor.observe_counts(version, counts, self.examples)
         self._announce()
 

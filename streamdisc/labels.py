@@ -1,6 +1,5 @@
 """Labels and weights: what is accepted, and turning a column of them into arrays."""
 
-import math
 from numbers import Real
 from typing import Any
 
@@ -31,13 +30,14 @@ def read_label(y: Any) -> Label | None:
         return None
     if not isinstance(y, Real):
         raise InputError(f"a label must be a string, an integer or a boolean; got {y!r:.80}")
-    if not -(2**63) <= float(y) <= 2**63 or not -(2**63) <= math.floor(y) < 2**63:
+    number: Any = y
+    if not -(2**63) <= number < 2**63:
         raise InputError(f"the label {y!r:.80} is not a 64-bit integer")
-    if y % 1:
+    if number % 1:
         raise InputError(
             f"the label {y!r} is fractional, like a regression target; streamdisc needs classes"
         )
-    return math.floor(y)
+    return int(number)
 
 
 def check_class_count(count: int) -> None:

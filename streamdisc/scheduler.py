@@ -16,9 +16,9 @@ YOUNG = 4096
 class Scheduler:
     """Reruns an attribute when a set share of what is remembered of it is new, or when it drifts.
 
-    The share is a quarter while the memory is young and cuts move most, then a half. So reruns come
-    early and often at first, and n rows cause O(log n) of them. A joint algorithm costs far more, so
-    it waits four times as long, and longer still once its sample is full and only gets redrawn.
+    It waits for a quarter more rows while the memory is young and cuts move most, then for half
+    more, so n rows cause O(log n) reruns. A joint algorithm costs far more: it waits for the rows
+    to double, and to grow eightfold once its sample is full and only gets redrawn.
     With `every`, reruns come at its multiples and at no other time. Only row counts decide.
     """
 
@@ -58,8 +58,8 @@ class Scheduler:
         grid = max(1 << (gap // 4).bit_length(), min(1 << (rows // 64).bit_length(), BLOCK))
         return max((rows + gap) // grid, rows // grid + 1) * grid
 
-    def drifted(self, kept: Floats, rows: int, fresh: int) -> list[int]:
-        """Note that all but the last `fresh` rows have faded. Returns the attributes that did."""
+    def drifted(self, kept: Floats, rows: int, fresh: int) -> None:
+        """Note that all but the last `fresh` rows have faded to each attribute's share `kept`."""
         faded = np.flatnonzero(kept < 1)
         self.born[faded] = (
             rows - fresh - kept[faded] * np.maximum(rows - fresh - self.born[faded], 0)
@@ -68,9 +68,8 @@ class Scheduler:
             soon = self._after(rows, 2 * BLOCK) if self.settings.joint else rows
             self.due[faded] = np.minimum(self.due[faded], soon)
             self.next = int(self.due.min())
-        return faded.tolist()
 
     def ready(self, rows: int) -> list[int]:
-        """The attributes to rerun now. For a joint algorithm that is all that have started, or none."""
+        """The attributes to rerun now: for a joint algorithm, all that have started or none."""
         due = self.due < NEVER if self.settings.joint and self.next <= rows else self.due <= rows
         return np.flatnonzero(due).tolist()

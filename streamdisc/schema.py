@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -95,13 +96,13 @@ class Schema:
 
     def steps(
         self, given: Batch, rows: Batch, settings: Settings
-    ) -> list[tuple[int, dict[str, list[Name]]]]:
+    ) -> list[tuple[int, dict[str, list[Any]]]]:
         """Where in `rows`, the conformed `given`, the schema grows, and the arguments to extend it.
 
         A class counts from its first row, and an attribute is numeric from its first value, so
         that nothing depends on where a batch happens to start.
         """
-        news: dict[int, dict[str, list[Name]]] = {}
+        news: dict[int, dict[str, list[Any]]] = {}
 
         def note(row: int, part: str, item: Name) -> None:
             news.setdefault(row, {}).setdefault(part, []).append(item)

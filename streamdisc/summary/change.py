@@ -15,7 +15,7 @@ import numpy as np
 
 from streamdisc.binning import BLOCK, count_bins, locate
 from streamdisc.compiled import kernel
-from streamdisc.summary.store import corner, roomy
+from streamdisc.summary.store import copied_into, corner, roomy
 from streamdisc.types import Batch, Cells, Codes, Floats, Ints
 
 BINS = 16
@@ -59,9 +59,7 @@ class ChangeDetector:
     def grow(self, attributes: int, classes: int) -> None:
         old, shape = self.arrays, (roomy(attributes), roomy(classes))
         if shape != old.counts.shape[::2]:
-            self.arrays = _allocate(*shape)
-            for new_array, old_array in zip(self.arrays, old, strict=True):
-                new_array[corner(old_array)] = old_array
+            self.arrays = copied_into(_allocate(*shape), old)
 
     def scan(self, rows: Batch, start: int, stop: int, position: int) -> tuple[int, Floats]:
         """Count rows up to `stop`, or to the end of the first block that needs attention.

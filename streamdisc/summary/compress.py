@@ -131,7 +131,7 @@ def _merge_costs(lows: Floats, highs: Floats, counts: Floats, capacity: int) -> 
 
 @kernel
 def _spare_rare_classes(counts: Floats, weights: Floats, total: float, costs: Floats) -> None:
-    """One row says little by contrast, but one of a rare class may be the first of a narrow band."""
+    """One row says little by contrast, but one of a rare class may start a narrow band."""
     totals = _weights(counts.T)
     usual = total / np.count_nonzero(totals)
     for c in range(len(totals)):

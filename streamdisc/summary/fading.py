@@ -14,7 +14,7 @@ class FadingSummary(Summary):
     """Each row counts for 2 ** (-age / half_life), exactly.
 
     Rather than shrink every count at every row, it makes each new row a little heavier than the
-    last, and scales everything back at the end of each period. So weights stay within a fixed range.
+    last, and scales everything back at the end of each period. So weights stay in range.
     """
 
     def __init__(self, half_life: int, capacity: int, sample_size: int, seed: int) -> None:

@@ -101,7 +101,7 @@ def _scramble(bits: np.uint64) -> np.uint64:
 
 @kernel
 def _luck(bits: np.ndarray, position: int, seed: int) -> Floats:
-    """A number in (0, 1) for each row, whatever the order of its values. Missing ones add nothing."""
+    """A number in (0, 1) for each row, whatever the order of its values and missing ones."""
     values = bits.view(np.float64)
     sums = np.zeros(bits.shape[1], np.uint64)
     for a in range(len(bits)):

@@ -14,7 +14,7 @@ Each value is dealt with in turn, so the state does not depend on how rows are b
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,8 @@ from streamdisc.compiled import kernel, parallel_map, shares_of_work
 from streamdisc.summary.cells import cells_of, overlay
 from streamdisc.summary.compress import compress, must_open
 from streamdisc.types import Batch, Cells, Codes, Floats, Ints
+
+A = TypeVar("A", bound=tuple[Any, ...])
 
 ROOM = 24
 """The values that a merged cell may take in `2 * capacity` rows: twelve times its share."""
@@ -36,7 +38,7 @@ _SURPRISES_PER_CELL = 4
 
 
 class Arrays(NamedTuple):
-    """The state. Attributes come first in every shape, then cells or waiting values, then classes."""
+    """The state. Every shape has attributes first, then cells or waiting values, then classes."""
 
     sizes: Ints
     lows: Floats
@@ -84,6 +86,12 @@ def corner(array: NDArray[np.generic]) -> tuple[slice, ...]:
     return tuple(slice(length) for length in array.shape)
 
 
+def copied_into(larger: A, arrays: A) -> A:
+    for new, old in zip(larger, arrays, strict=True):
+        new[corner(old)] = old
+    return larger
+
+
 class Store:
     """Attributes and classes are numbered; the schema knows their names."""
 
@@ -111,9 +119,7 @@ class Store:
         slots = min(self.capacity, 1 << (2 * ((slots.bit_length() + 1) // 2)))
         need = tuple(map(max, have, (roomy(attributes), slots, roomy(len(self.totals)), specials)))
         if need != have:
-            self.arrays = _allocate(*need)
-            for new_array, old_array in zip(self.arrays, old, strict=True):
-                new_array[corner(old_array)] = old_array
+            self.arrays = copied_into(_allocate(*need), old)
 
     def add(self, rows: Batch, start: int, stop: int, only: int | None = None) -> None:
         """Count rows whose columns are this store's attributes. Logarithmic time for each value."""
@@ -184,7 +190,7 @@ class Store:
         self.arrays.apart[a][corner(apart)] += apart
 
     def fade(self, kept: Floats, negligible: float) -> None:
-        """Multiply each attribute's counts by its share `kept`, and drop those that get negligible."""
+        """Multiply each attribute's counts by its share `kept`, and drop the negligible."""
         _fade(self.arrays, kept, negligible)
 
 
@@ -201,7 +207,7 @@ def _absorb(
     rows_before: int,
     capacity: int,
 ) -> int:
-    """Take attributes `first` to `last` from row `done[a]` to `stop`; return one that must settle."""
+    """Take attributes `first` to `last` from row `done[a]` to `stop`, until one must settle."""
     found = np.empty(BLOCK, np.int32)
     for a in range(first, last):
         size, waiting, at = s.sizes[a], s.waiting[a], done[a]

@@ -23,7 +23,7 @@ class Bins:
 
     cuts: tuple[float, ...]
     representatives: tuple[float, ...]
-    """A short number inside each bin, kept from version to version while the bin is much the same."""
+    """A short number inside each bin, kept across versions while the bin is much the same."""
     counts: Floats
     """The weight of each class (columns) in each bin (rows)."""
     missing: Floats

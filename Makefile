@@ -1,0 +1,43 @@
+PYTHON ?= python3
+# Which extras `make test` installs. With "test,spark" it also tests Spark, if Java is there.
+EXTRAS ?= test
+# Folders of CSV files for the benchmarks that can use real data. Without them, bundled sets are used.
+STREAMS ?=
+TABLES ?=
+BENCHMARKS ?= speed sweep fidelity algorithms accuracy drift rough_sets service dashboard files spark
+
+.PHONY: demo test lint bench protos
+
+demo: .venv-demo/installed
+	.venv-demo/bin/python examples/demo.py
+
+test: .venv-$(EXTRAS)/installed
+	.venv-$(EXTRAS)/bin/python -m pytest
+
+lint: .venv-lint/installed
+	.venv-lint/bin/ruff check .
+	.venv-lint/bin/ruff format --check .
+	.venv-lint/bin/mypy
+	.venv-lint/bin/lint-imports --no-cache
+	PYTHON=.venv-lint/bin/python protos/generate --check
+
+arguments_speed = --optbinning .venv-optbinning/bin/python
+arguments_accuracy = $(STREAMS)
+arguments_drift = $(STREAMS)
+arguments_rough_sets = $(TABLES)
+
+bench: .venv-bench/installed .venv-optbinning/installed
+	$(foreach b,$(BENCHMARKS),.venv-bench/bin/python -m benchmarks.$(b) $(arguments_$(b)) &&) true
+
+protos: .venv-lint/installed
+	PYTHON=.venv-lint/bin/python protos/generate
+	clients/go/generate
+
+# An environment is named after the extras that it has. optbinning needs an older protobuf.
+.venv-%/installed: PACKAGES = --editable '.[$*]'
+.venv-demo/installed: PACKAGES = --editable .
+.venv-optbinning/installed: PACKAGES = 'optbinning[distributed]'
+.venv-%/installed: pyproject.toml
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet $(PACKAGES)
+	touch $@
