@@ -21,7 +21,7 @@ from streamdisc.files.parts import Dialect, Part, blocks, tidied
 HEAD = 1 << 20
 """How many bytes at the top of a file tell its format and encoding."""
 
-PARQUET_CELLS = 1 << 20
+PARQUET_CELLS = 1 << 18
 """About how many cells of Parquet are read at once."""
 
 

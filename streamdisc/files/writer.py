@@ -21,7 +21,7 @@ def write_tables(tables: Iterator[pa.Table], file: IO[bytes], format: str) -> No
     """Write `tables`, of which there is at least one, to `file` as one table."""
     if format == "jsonl":
         for table in tables:
-            for rows in table.to_batches(10_000):
+            for rows in _times_as_text(table).to_batches(10_000):
                 file.writelines(map(_json_line, rows.to_pylist()))
         return
     if format != "parquet":
@@ -79,6 +79,12 @@ def _defused(text: pa.Array) -> pa.Array:
         return text
     risky = pc.and_not(risky, pc.match_substring_regex(text, _SIGNED_NUMBER))
     return pc.if_else(risky, pc.binary_join_element_wise("'", text, ""), text)
+
+
+def _times_as_text(table: pa.Table) -> pa.Table:
+    """Python's own times cannot hold nanoseconds."""
+    columns = [c.cast(pa.string()) if pa.types.is_temporal(c.type) else c for c in table.columns]
+    return pa.table(columns, table.column_names)
 
 
 def _json(value: Any) -> str:

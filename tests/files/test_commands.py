@@ -216,16 +216,20 @@ def test_help_imports_nothing_heavy():
 
 
 def test_parquet_from_a_pipe_with_progress_on_a_terminal():
-    pyarrow.parquet.write_table(pa.table({"x": [1, 2]}), "in.parquet")
+    times = pa.array([1, None], pa.timestamp("ns"))
+    pyarrow.parquet.write_table(pa.table({"x": [1, 2], "at": times}), "in.parquet")
     screen, terminal = pty.openpty()
     done = subprocess.run(
-        [*COMMAND, "apply", "x.json", "-"],
+        [*COMMAND, "apply", "x.json", "-", "--format", "jsonl"],
         input=Path("in.parquet").read_bytes(),
         stdout=subprocess.PIPE,
         stderr=terminal,
         check=True,
     )
-    assert done.stdout.split() == [b'"x"', b"0", b"1"]
+    assert [*map(json.loads, done.stdout.splitlines())] == [
+        {"x": 0, "at": "1970-01-01 00:00:00.000000001"},
+        {"x": 1, "at": None},
+    ]
     assert b"2 rows" in os.read(screen, 1000)
     os.close(screen)
     os.close(terminal)
