@@ -68,7 +68,7 @@ def test_nulls_weights_types_and_awkward_names(stored, algorithm):
         {
             "a.b `c`": [Decimal("5.5"), Decimal("5.6"), None, Decimal("7.0"), Decimal("5.6")],
             "whole": [1, None, 3, 4, 5],
-            "zip": [1, 2, 1, 2, 1],
+            "zip": [1, 1, 2, 2, 1],
             "city": ["Oslo", None, "Oslo", "Rome", "Oslo"],
             "y": [False, True, True, None, True],
             "n": [30, 20, 10, 1, 0],
