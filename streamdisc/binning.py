@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from streamdisc.compiled import inlined, kernel
+from streamdisc.compiled import inlined, kernel, summing, uncounted
+from streamdisc.search import build_tree, search_tree
 from streamdisc.types import Cells, Codes, Floats, Ints
 
 MISSING = -1
@@ -11,37 +12,35 @@ MISSING = -1
 BLOCK = 256
 """Rows that kernels take at a time. Decisions about drift fall on its multiples."""
 
-_FEW_CUTS = 64
+_FEW_CUTS = 32
+_FEW_CLASSES = 8
+"""Up to this many, a loop over classes is too short to be the inner one."""
 
 
 @kernel
 def locate(cuts: Floats, values: Floats, out: Codes) -> None:
-    """Write how many `cuts` lie below each value, or MISSING for NaN. Best on about BLOCK values.
+    """Write how many `cuts` lie below each value, or MISSING for NaN."""
+    if len(cuts) > _FEW_CUTS:
+        keys, starts = build_tree(cuts)
+        search_tree(keys, starts, values, out)
+    else:
+        locate_among_few(cuts, values, out)
 
-    Both searches sweep all the values at each step, so they have no branch to mispredict and the
-    compiler can vectorise them.
-    """
+
+@uncounted
+def locate_among_few(cuts: Floats, values: Floats, out: Codes) -> None:
+    """`locate` by comparing each cut with every value, which the compiler can vectorise."""
     n, size = len(values), len(cuts)
     for j in range(n):
-        out[j] = 0
-    if size <= _FEW_CUTS:
-        for i in range(0, size, 4):
-            a = cuts[i]
-            b = cuts[i + 1] if i + 1 < size else np.inf
-            c = cuts[i + 2] if i + 2 < size else np.inf
-            d = cuts[i + 3] if i + 3 < size else np.inf
-            for j in range(n):
-                v = values[j]
-                out[j] += (a < v) + (b < v) + (c < v) + (d < v)
-    else:
-        while size > 0:
-            half = np.uint32(max(size // 2, 1))
-            ahead = cuts[half - 1 :]
-            for j in range(n):
-                out[j] += half * (ahead[np.uint32(out[j])] < values[j])
-            size -= int(half)
-    for j in range(n):
-        out[j] = out[j] if values[j] == values[j] else MISSING
+        out[j] = 0 if values[j] == values[j] else MISSING
+    for i in range(0, size, 4):
+        a = cuts[i]
+        b = cuts[i + 1] if i + 1 < size else np.inf
+        c = cuts[i + 2] if i + 2 < size else np.inf
+        d = cuts[i + 3] if i + 3 < size else np.inf
+        for j in range(n):
+            v = values[j]
+            out[j] += (a < v) + (b < v) + (c < v) + (d < v)
 
 
 @inlined
@@ -68,20 +67,52 @@ def count_bins(cells: Cells, cuts: tuple[float, ...] | Floats) -> Floats:
 
 @kernel
 def _count_bins(lows: Floats, highs: Floats, counts: Floats, cuts: Floats) -> Floats:
-    table = np.zeros((len(cuts) + 1, counts.shape[1]))
-    b = 0
-    for i in range(len(lows)):
-        given = 0.0
-        while b < len(cuts) and cuts[b] < highs[i]:
-            if cuts[b] > lows[i]:
-                share = share_below(lows[i], highs[i], cuts[b])
-                for c in range(counts.shape[1]):
-                    table[b, c] += (share - given) * counts[i, c]
-                given = share
-            b += 1
-        for c in range(counts.shape[1]):
-            table[b, c] += (1 - given) * counts[i, c]
+    n, classes = counts.shape
+    table = np.zeros((len(cuts) + 1, classes))
+    i, given = 0, 0.0  # the next cell, and the share of it that earlier bins took
+    for b in range(len(cuts) + 1):
+        cut = cuts[b] if b < len(cuts) else np.inf
+        stop = np.searchsorted(highs, cut, side="right")
+        if i < stop:
+            for c in range(classes):
+                table[b, c] = (1 - given) * counts[i, c]
+            add_rows(counts[i + 1 : stop], table[b])
+            i, given = stop, 0.0
+        if i < n and lows[i] < cut:
+            share = share_below(lows[i], highs[i], cut)
+            for c in range(classes):
+                table[b, c] += (share - given) * counts[i, c]
+            given = share
     return table
+
+
+@summing
+def add_rows(counts: Floats, totals: Floats) -> None:
+    """Add each column's sum to `totals`."""
+    if len(totals) > _FEW_CLASSES:
+        for i in range(len(counts)):
+            for c in range(len(totals)):
+                totals[c] += counts[i, c]
+        return
+    for c in range(len(totals)):
+        total = 0.0
+        for i in range(len(counts)):
+            total += counts[i, c]
+        totals[c] += total
+
+
+@summing
+def row_sums(counts: Floats) -> Floats:
+    sums = np.zeros(len(counts))
+    if counts.shape[1] > _FEW_CLASSES:
+        for i in range(len(counts)):
+            for c in range(counts.shape[1]):
+                sums[i] += counts[i, c]
+        return sums
+    for c in range(counts.shape[1]):
+        for i in range(len(counts)):
+            sums[i] += counts[i, c]
+    return sums
 
 
 @kernel

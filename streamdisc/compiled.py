@@ -30,6 +30,16 @@ def inlined(function: F) -> F:
     return kernel(function, inline="always")
 
 
+def uncounted(function: F, **options: Any) -> F:
+    """A kernel that allocates nothing, and so is spared counting references to its views."""
+    return kernel(function, _nrt=False, **options)
+
+
+def summing(function: F) -> F:
+    """A kernel that may add in any order, so that the compiler can vectorise its sums."""
+    return kernel(function, fastmath={"reassoc"})
+
+
 def brief(function: F) -> F:
     """A kernel that is over too soon to be worth releasing the GIL for."""
     return kernel(function, nogil=False)
@@ -38,7 +48,7 @@ def brief(function: F) -> F:
 @cache
 def _pool() -> ThreadPoolExecutor:
     # numba's own thread pools are unsafe either after a fork or when called from several threads.
-    return ThreadPoolExecutor(THREADS, thread_name_prefix="streamdisc")
+    return ThreadPoolExecutor(max(THREADS - 1, 1), thread_name_prefix="streamdisc")
 
 
 if hasattr(os, "register_at_fork"):

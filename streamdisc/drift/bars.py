@@ -7,8 +7,8 @@ for seasonal or autocorrelated ones, whose blocks differ by far more than chance
 
 from functools import partial
 
+from streamdisc.compiled import uncounted
 from streamdisc.drift.gaps import CHANCE, GAP, KINDS
-from streamdisc.drift.grid import uncounted
 from streamdisc.types import Floats
 
 NONE = -1

@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from streamdisc.drift.grid import uncounted
+from streamdisc.compiled import uncounted
 from streamdisc.types import Floats
 
 MISSING, VALUES, BOUNDARY, CLASSES = range(4)

@@ -1,11 +1,9 @@
 """The monitor's own bins, which owe nothing to the labels or to the published cuts."""
 
-from functools import partial
-
 import numpy as np
 
-from streamdisc.binning import BLOCK, locate
-from streamdisc.compiled import kernel
+from streamdisc.binning import BLOCK, locate_among_few
+from streamdisc.compiled import uncounted
 from streamdisc.types import Codes, Floats, Ints
 
 EDGES = 15
@@ -15,9 +13,6 @@ COLUMNS = BINS + 1
 
 _BITS = BLOCK.bit_length()
 MARKABLE = 63 // _BITS
-
-uncounted = partial(kernel, _nrt=False)
-"""A kernel that allocates nothing, and so is spared counting references to its views."""
 
 _RANKS = np.r_[0.01, np.arange(1, EDGES - 1) / (EDGES - 1), 0.99]
 
@@ -70,7 +65,7 @@ def tally(
     values: Floats, labels: Codes, votes: Floats, edges: Floats, places: Codes, table: Floats
 ) -> None:
     """Fill `table` with the rows' votes. `places` is scratch space for each row."""
-    locate(edges, values, places)
+    locate_among_few(edges, values, places)
     for c in range(len(table)):
         for i in range(COLUMNS):
             table[c, i] = 0.0

@@ -13,6 +13,7 @@ from functools import partial
 import numpy as np
 
 from streamdisc.binning import BLOCK
+from streamdisc.compiled import uncounted
 from streamdisc.drift.bars import CEILING, DELAY, LOW_CEILING, NONE, WARM_UP, inherit, judge, teach
 from streamdisc.drift.gaps import KINDS, measure_gaps
 from streamdisc.drift.grid import (
@@ -24,7 +25,6 @@ from streamdisc.drift.grid import (
     outgrown,
     tally,
     tally_marks,
-    uncounted,
 )
 from streamdisc.types import Codes, Floats, Ints
 

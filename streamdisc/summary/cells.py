@@ -99,7 +99,7 @@ def _weight(counts: Floats, i: int) -> float:
     return total
 
 
-@kernel
+@inlined
 def _take_below(
     low: float, high: float, weight: float, light: float, point: float
 ) -> tuple[float, float, float]:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamdisc.binning import BLOCK, count_bins, locate
+from streamdisc.binning import BLOCK, count_bins, locate_among_few
 from streamdisc.compiled import kernel
 from streamdisc.summary.store import copied_into, corner, roomy
 from streamdisc.types import Batch, Cells, Codes, Floats, Ints
@@ -117,7 +117,7 @@ def _scan(
             if block_weights[j] > s.heaviest[0, block_labels[j]]:
                 s.heaviest[0, block_labels[j]] = block_weights[j]
         for a in range(len(values)):
-            locate(s.edges[a], values[a, at:end], found)
+            locate_among_few(s.edges[a], values[a, at:end], found)
             counts = s.counts[a]
             for j in range(end - at):
                 if found[j] >= 0:

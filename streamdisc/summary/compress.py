@@ -14,13 +14,15 @@ Costs are on the scale of chi-squared with one degree of freedom: noise is about
 import numpy as np
 from numpy.typing import NDArray
 
-from streamdisc.binning import share_below
+from streamdisc.binning import add_rows, row_sums, share_below
 from streamdisc.compiled import inlined, kernel
 from streamdisc.types import Cells, Floats
 
 _REACH = 4
 """How many cells on each side make up a neighbourhood."""
 _NOTABLE, _SHARP, _CERTAIN = 8.0, 16.0, 30.0
+_TILE = 2048
+"""The counts worked on at a time, so that they stay in cache."""
 _RARE = 0.25
 """A class is rare below this share of the mean class's weight."""
 
@@ -56,25 +58,26 @@ def _unevenness(left: float, right: float, share: float) -> float:
 def _class_contrasts(counts: Floats, reach: int) -> Floats:
     """For each pair of neighbours, the contrast of the `reach` cells on each side, per class."""
     n, classes = counts.shape
-    left, right, overlap, present = np.zeros(n), np.zeros(n), np.zeros(n), np.zeros(n)
-    column, sums = np.zeros(n + 2 * reach), np.empty(n + reach)
-    for c in range(classes):
-        for i in range(n):
-            column[np.uint64(reach - 1 + i)] = counts[i, c]
-        sums[:] = 0.0
-        for k in range(reach):
-            shifted = column[k:]
-            for i in range(n + reach):
-                sums[i] += shifted[i]
-        ahead = sums[reach:]
-        for i in range(n):
-            left[i] += sums[i]
-            right[i] += ahead[i]
-            overlap[i] += np.sqrt(sums[i] * ahead[i])
-            present[i] += sums[i] + ahead[i] > 0
-    for i in range(n):
-        overlap[i] = _contrast(left[i], right[i], overlap[i]) / max(present[i] - 1, 1.0)
-    return overlap[: max(n - 1, 0)]
+    contrasts = np.zeros(max(n - 1, 0))
+    tile = max(_TILE // max(classes, 1), 4 * reach)
+    for start in range(0, n + 1 - 2 * reach, tile):
+        # Flat arrays make every loop long, whatever the number of classes.
+        flat = counts[start : start + tile + 2 * reach - 1].ravel()
+        sums = flat[: len(flat) - (reach - 1) * classes].copy()
+        for k in range(1, reach):
+            shifted = flat[k * classes :]
+            for e in range(len(sums)):
+                sums[e] += shifted[e]
+        ahead = sums[reach * classes :]
+        roots, held = np.empty(len(ahead)), np.empty(len(ahead))
+        for e in range(len(ahead)):
+            roots[e], held[e] = np.sqrt(sums[e] * ahead[e]), sums[e] + ahead[e] > 0
+        left = row_sums(sums.reshape(-1, classes))
+        right, out = left[reach:], contrasts[start + reach - 1 :]
+        overlap, present = row_sums(roots.reshape(-1, classes)), row_sums(held.reshape(-1, classes))
+        for i in range(len(overlap)):
+            out[i] = _contrast(left[i], right[i], overlap[i]) / max(present[i] - 1, 1.0)
+    return contrasts
 
 
 @kernel
@@ -86,33 +89,25 @@ def _jumps(counts: Floats) -> Floats:
     contrasts = _class_contrasts(counts, _REACH)
     jumps = np.zeros(len(contrasts))
     for i in range(1, len(contrasts) - 1):
-        if contrasts[i] > _NOTABLE and contrasts[i - 1] < contrasts[i] >= contrasts[i + 1]:
-            jumps[i] = contrasts[i]
+        before, here, after = contrasts[i - 1], contrasts[i], contrasts[i + 1]
+        jumps[i] = here if (here > _NOTABLE) & (here > before) & (here >= after) else 0.0
     return jumps
 
 
 @kernel
-def _weights(counts: Floats) -> Floats:
-    weights = np.zeros(len(counts))
-    for c in range(counts.shape[1]):
-        for i in range(len(counts)):
-            weights[i] += counts[i, c]
-    return weights
-
-
-@kernel
 def _merge_costs(lows: Floats, highs: Floats, counts: Floats, capacity: int) -> Floats:
-    n, weights = len(lows), _weights(counts)
+    n, weights = len(lows), row_sums(counts)
     below = np.zeros(n + 1)
     for i in range(n):
         below[i + 1] = below[i] + weights[i]
+    total = below[n]
     costs, jumps = _class_contrasts(counts, 1), _jumps(counts)
     for i in range(n - 1):
         left, right = weights[i], weights[i + 1]
         share = (highs[i] / 4 + lows[i + 1] / 4 - lows[i] / 2) / (highs[i + 1] / 2 - lows[i] / 2)
         uneven = _unevenness(left, right, share)
         # Mostly the product, so that a light cell joins a heavy one before two middling ones meet.
-        left, right = left / below[n] * capacity, right / below[n] * capacity
+        left, right = left / total * capacity, right / total * capacity
         heavy = (left + right) ** 2 / 2 + 6 * left * right
         costs[i] = min(costs[i] + jumps[i], _CERTAIN) + heavy
         costs[i] += uneven / 2 if uneven < _CERTAIN else _CERTAIN / 2
@@ -122,7 +117,7 @@ def _merge_costs(lows: Floats, highs: Floats, counts: Floats, capacity: int) -> 
         gap = (lows[i + 1] / 2 - highs[i] / 2) / (highs[stop] / 2 - lows[start] / 2 + 5e-324)
         rows_in_gap = gap * (below[stop] - below[start] + weights[stop])
         costs[i] += min(rows_in_gap, _SHARP) / 2
-    _spare_rare_classes(counts, weights, below[n], costs)
+    _spare_rare_classes(counts, weights, total, costs)
     for i in range(n - 1):
         if not first <= i < last:  # a cell has a width, so the infinities stay alone
             costs[i] = np.inf
@@ -132,7 +127,8 @@ def _merge_costs(lows: Floats, highs: Floats, counts: Floats, capacity: int) -> 
 @kernel
 def _spare_rare_classes(counts: Floats, weights: Floats, total: float, costs: Floats) -> None:
     """One row says little by contrast, but one of a rare class may start a narrow band."""
-    totals = _weights(counts.T)
+    totals = np.zeros(counts.shape[1])
+    add_rows(counts, totals)
     usual = total / np.count_nonzero(totals)
     for c in range(len(totals)):
         if 0 < totals[c] < _RARE * usual:
@@ -168,8 +164,7 @@ def _merge_pairs(
     )
     for i in range(size):
         new_lows[i], new_highs[i] = lows[firsts[i]], highs[lasts[i]]
-    for c in range(counts.shape[1]):
-        for i in range(size):
+        for c in range(counts.shape[1]):
             new_counts[i, c] = counts[firsts[i], c] + (lasts[i] - firsts[i]) * counts[lasts[i], c]
     return new_lows, new_highs, new_counts
 
@@ -177,7 +172,7 @@ def _merge_pairs(
 @kernel
 def must_open(lows: Floats, highs: Floats, counts: Floats) -> NDArray[np.bool_]:
     """Which cells touch a sharp change in class shares or density, and so may hide it inside."""
-    weights, jumps = _weights(counts), _jumps(counts)
+    weights, jumps = row_sums(counts), _jumps(counts)
     touching = np.zeros(len(lows), np.bool_)
     for i in range(len(jumps)):
         if jumps[i] > _SHARP:

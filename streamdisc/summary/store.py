@@ -21,6 +21,7 @@ from numpy.typing import NDArray
 
 from streamdisc.binning import BLOCK, MISSING, count_bins, locate, set_apart
 from streamdisc.compiled import kernel, parallel_map, shares_of_work
+from streamdisc.search import build_tree, search_tree
 from streamdisc.summary.cells import cells_of, overlay
 from streamdisc.summary.compress import compress, must_open
 from streamdisc.types import Batch, Cells, Codes, Floats, Ints
@@ -212,6 +213,7 @@ def _absorb(
     for a in range(first, last):
         size, waiting, at = s.sizes[a], s.waiting[a], done[a]
         lows, highs, counts, room = s.lows[a], s.highs[a], s.counts[a], s.room[a]
+        common, apart, (keys, starts) = s.common[a], s.apart[a], build_tree(highs[:size])
         while at < stop and waiting < capacity:
             until_refill = 2 * capacity - (rows_before + at) % (2 * capacity)
             if until_refill == 2 * capacity:
@@ -223,7 +225,7 @@ def _absorb(
                     (rows_before + at) // (2 * capacity),
                 )
             block = values[a, at : min(stop, at + min(BLOCK, until_refill))]
-            locate(highs[:size], block, found)
+            search_tree(keys, starts, block, found)
             set_apart(s.special[a], block, found)
             for j in range(len(block)):
                 value, c, weight = (
@@ -235,7 +237,7 @@ def _absorb(
                 cell = np.uint32(found[j])
                 if cell < size:
                     low = lows[cell]
-                    if room[cell] and (counts[cell, c] > 0 or s.common[a, c]):
+                    if room[cell] and (counts[cell, c] > 0 or common[c]):
                         if value < low and low - value < _STRETCH * (highs[cell] - low) < np.inf:
                             lows[cell] = low = value
                         if low <= value:
@@ -248,7 +250,7 @@ def _absorb(
                     if low <= value:
                         room[cell] = 0
                 if found[j] <= MISSING:
-                    s.apart[a, MISSING - found[j], c] += weight
+                    apart[MISSING - found[j], c] += weight
                     continue
                 s.waiting_values[a, waiting] = value
                 s.waiting_labels[a, waiting] = c
