@@ -109,6 +109,11 @@ def row_sums(counts: Floats) -> Floats:
             for c in range(counts.shape[1]):
                 sums[i] += counts[i, c]
         return sums
+    if counts.shape[1] == 2:  # with a known stride the loop vectorises
+        flat = counts.ravel()
+        for i in range(len(counts)):
+            sums[i] = flat[2 * i] + flat[2 * i + 1]
+        return sums
     for c in range(counts.shape[1]):
         for i in range(len(counts)):
             sums[i] += counts[i, c]

@@ -4,14 +4,17 @@ import copy
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
+from operator import call
 from typing import Any
 
 import numpy as np
 
 from streamdisc.binning import BLOCK, gather_columns
+from streamdisc.compiled import parallel_map
 from streamdisc.drift import Alert, Monitor, set_baseline
 from streamdisc.errors import InputError
+from streamdisc.labels import LEAST_WEIGHT
 from streamdisc.publisher import Rerun
 from streamdisc.scheduler import NEVER, Scheduler
 from streamdisc.schema import Schema
@@ -137,22 +140,32 @@ class Engine:
             labels = rows.labels[part].copy() if codes is None else codes.take(rows.labels[part])
             values = np.empty((len(names), len(labels)))
             gather_columns(rows.values, sources, first, values)
+            weights = np.maximum(rows.weights[part], LEAST_WEIGHT)
             sampled = rows.nominal if self.settings.rows_to_sample else {}
             nominal = {name: column[part] for name, column in sampled.items()}
-            yield Batch(names, values, nominal, classes, labels, rows.weights[part].copy())
+            yield Batch(names, values, nominal, classes, labels, weights)
 
     def _for_monitor(self, rows: Batch) -> Batch:
         return without_special(rows, self.summary.layout.special)
 
     def _learn(self, rows: Batch, start: int, stop: int) -> None:
         for chunk in self._lined_up(rows, start, stop):
+            jobs = [partial(self._summarise, chunk)]
             if self.publish:
-                self._news += self.monitor.learn(self._for_monitor(chunk), self.examples)
-            at = 0
-            while at < len(chunk):
-                until_due = max(self.scheduler.next - self.examples, 1)
-                at, kept = self.summary.add(chunk, at, min(len(chunk), at + until_due))
-                self._rerun_if_due(kept, BLOCK)
+                jobs.append(partial(self._monitor, chunk, self.examples))
+            # The two share nothing, so a large chunk has them run side by side.
+            run = parallel_map if chunk.values.size > _CHUNK_VALUES // 4 else map
+            list(run(call, jobs))
+
+    def _monitor(self, chunk: Batch, examples: int) -> None:
+        self._news.extend(self.monitor.learn(self._for_monitor(chunk), examples))
+
+    def _summarise(self, chunk: Batch) -> None:
+        at = 0
+        while at < len(chunk):
+            until_due = max(self.scheduler.next - self.examples, 1)
+            at, kept = self.summary.add(chunk, at, min(len(chunk), at + until_due))
+            self._rerun_if_due(kept, BLOCK)
 
     def _rerun_if_due(self, kept: Floats | None, fresh: int) -> None:
         if kept is not None and self.publish:

@@ -5,12 +5,16 @@ from typing import Any
 
 import narwhals as nw
 import numpy as np
+from numpy.typing import NDArray
 
+from streamdisc.compiled import kernel
 from streamdisc.errors import InputError, LimitError
 from streamdisc.types import Codes, Floats, Label
 
 MAX_CLASSES = 1_000
 MAX_WEIGHT = 1e30
+LEAST_WEIGHT = 1e-30
+"""A lighter row counts for this much, so that no share of it underflows."""
 
 
 def is_missing(value: Any) -> bool:
@@ -80,11 +84,13 @@ def _factorize(y: Any) -> tuple[list[Any], Codes]:
     if isinstance(y, np.ndarray):
         if y.ndim != 1:
             raise InputError(f"labels must be one column; got shape {y.shape}")
-        if y.dtype.kind in "biu" and len(y) and 0 <= y.min() <= y.max() < MAX_CLASSES:
-            codes = y.astype(np.int32)
-            used = np.bincount(codes) > 0
-            distinct = np.flatnonzero(used).astype(y.dtype).tolist()
-            return distinct, codes if used.all() else (np.cumsum(used, dtype=np.int32) - 1)[codes]
+        if y.dtype.kind in "biu":
+            codes, used = np.empty(len(y), np.int32), np.zeros(MAX_CLASSES, np.bool_)
+            if _copy_small(np.ascontiguousarray(y, np.int64).view(np.uint64), codes, used):
+                small = np.flatnonzero(used)
+                if len(small) and small[-1] >= len(small):
+                    codes = (np.cumsum(used, dtype=np.int32) - 1)[codes]
+                return small.astype(y.dtype).tolist(), codes
         if y.dtype.kind in "iuf":
             values = np.unique(y)
             return values.tolist(), np.searchsorted(values, y).astype(np.int32)
@@ -98,6 +104,16 @@ def _factorize(y: Any) -> tuple[list[Any], Codes]:
         raise InputError(
             f"labels must be a column of strings, integers or booleans: {error}"
         ) from None
+
+
+@kernel
+def _copy_small(labels: NDArray[np.uint64], codes: Codes, used: NDArray[np.bool_]) -> bool:
+    """Copy labels and mark which occur, unless one is too large to mark."""
+    for j, label in enumerate(labels):
+        if label >= np.uint64(len(used)):
+            return False
+        codes[j], used[label] = label, True
+    return True
 
 
 def read_weights(w: Any, rows: int) -> Floats:

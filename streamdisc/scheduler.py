@@ -10,16 +10,16 @@ from streamdisc.types import Floats
 
 NEVER = 2**62
 FIRST_GAP = 8
-YOUNG, OLD = 2048, 16384
+YOUNG = 16384
 
 
 class Scheduler:
     """Reruns an attribute when a set share of what is remembered of it is new, or when it drifts.
 
-    It waits for a quarter more rows while the memory is young and cuts move most, then for half
-    more, then for twice as many, so n rows cause O(log n) reruns. A full window or half-life gets
-    four per turnover. A joint algorithm costs far more: it waits for the rows to double, and to
-    grow eightfold once its sample is full and only gets redrawn.
+    It waits for half as many rows again while the memory is young and cuts move most, then for
+    them to double, so n rows cause O(log n) reruns. A full window or half-life gets four in each
+    turnover. A joint algorithm costs far more: it waits for the rows to double, and to grow
+    eightfold once its sample is full and only gets redrawn.
     With `every`, reruns come at its multiples and at no other time. Only row counts decide.
     """
 
@@ -50,7 +50,7 @@ class Scheduler:
     def _after(self, rows: int, memory: float) -> int:
         if every := self.settings.every:
             return (rows // every + 1) * every
-        share = 0.25 if memory < YOUNG or memory == self.horizon else 0.5 if memory < OLD else 1.0
+        share = 0.25 if memory == self.horizon else 0.5 if memory < YOUNG else 1.0
         if self.settings.joint:
             share = 1.0 if memory < self.settings.rows_to_sample else 7.0
             share = min(share, max(self.horizon / max(memory, 1), 1.0))

@@ -12,6 +12,8 @@ LIGHT = 16.0
 Those are values that were really seen, which keeps a clean class boundary clean. Later a cell is
 shared out by width instead, since weight piled on two points would look like a pattern.
 """
+_SLIVER = 1e-100
+"""A part lighter than this is rounding error, and would underflow if it were scaled."""
 
 
 def cells_of(values: Floats, labels: Codes, weights: Floats, classes: int) -> Cells:
@@ -72,7 +74,7 @@ def _overlay(
         lows[n], highs[n] = low, high
         for c in range(a.shape[1]):
             counts[n, c] = a_take * a_left * a[i, c] + b_take * b_left * b[j, c]
-        n += _weight(counts, n) > 0
+        n += _weight(counts, n) > _SLIVER
         a_left *= 1 - a_take
         b_left *= 1 - b_take
         if a_take == 1:
@@ -87,7 +89,7 @@ def _overlay(
         lows[n], highs[n] = a_low if k == i else a_lows[k], a_highs[k]
         for c in range(a.shape[1]):
             counts[n, c] = a[k, c] * (a_left if k == i else 1.0)
-        n += _weight(counts, n) > 0
+        n += _weight(counts, n) > _SLIVER
     return lows[:n], highs[:n], counts[:n]
 
 

@@ -63,8 +63,8 @@ def _class_contrasts(counts: Floats, reach: int) -> Floats:
     for start in range(0, n + 1 - 2 * reach, tile):
         # Flat arrays make every loop long, whatever the number of classes.
         flat = counts[start : start + tile + 2 * reach - 1].ravel()
-        sums = flat[: len(flat) - (reach - 1) * classes].copy()
-        for k in range(1, reach):
+        sums = np.zeros(len(flat) - (reach - 1) * classes)
+        for k in range(reach):
             shifted = flat[k * classes :]
             for e in range(len(sums)):
                 sums[e] += shifted[e]
@@ -119,8 +119,8 @@ def _merge_costs(lows: Floats, highs: Floats, counts: Floats, capacity: int) -> 
         costs[i] += min(rows_in_gap, _SHARP) / 2
     _spare_rare_classes(counts, weights, total, costs)
     for i in range(n - 1):
-        if not first <= i < last:  # a cell has a width, so the infinities stay alone
-            costs[i] = np.inf
+        # A cell has a width, so the infinities stay alone. Any other pair can merge, even on NaN.
+        costs[i] = np.fmin(costs[i], 1e300) if first <= i < last else np.inf
     return costs
 
 
@@ -180,6 +180,6 @@ def must_open(lows: Floats, highs: Floats, counts: Floats) -> NDArray[np.bool_]:
                 touching[side] |= np.count_nonzero(counts[side]) > 1
         if lows[i] < highs[i] and lows[i + 1] < highs[i + 1]:
             share = share_below(lows[i], highs[i + 1], highs[i] / 2 + lows[i + 1] / 2)
-            if _unevenness(weights[i], weights[i + 1], share) > _SHARP:
+            if _unevenness(weights[i], weights[i + 1], share) > _CERTAIN:
                 touching[i] = touching[i + 1] = True
     return touching

@@ -20,7 +20,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streamdisc.binning import BLOCK, MISSING, count_bins, locate, set_apart
-from streamdisc.compiled import kernel, parallel_map, shares_of_work
+from streamdisc.compiled import kernel, parallel_map, shares_of_work, uncounted
 from streamdisc.search import build_tree, search_tree
 from streamdisc.summary.cells import cells_of, overlay
 from streamdisc.summary.compress import compress, must_open
@@ -209,59 +209,89 @@ def _absorb(
     capacity: int,
 ) -> int:
     """Take attributes `first` to `last` from row `done[a]` to `stop`, until one must settle."""
-    found = np.empty(BLOCK, np.int32)
+    found, period = np.empty(BLOCK, np.int32), 2 * capacity
     for a in range(first, last):
         size, waiting, at = s.sizes[a], s.waiting[a], done[a]
-        lows, highs, counts, room = s.lows[a], s.highs[a], s.counts[a], s.room[a]
-        common, apart, (keys, starts) = s.common[a], s.apart[a], build_tree(highs[:size])
+        lows, highs, counts = s.lows[a, :size], s.highs[a, :size], s.counts[a, :size]
+        room, common, apart, special = s.room[a], s.common[a], s.apart[a], s.special[a]
+        keys, starts = build_tree(highs)
         while at < stop and waiting < capacity:
-            until_refill = 2 * capacity - (rows_before + at) % (2 * capacity)
-            if until_refill == 2 * capacity:
-                _refill(
-                    lows[:size],
-                    highs[:size],
-                    counts[:size],
-                    room,
-                    (rows_before + at) // (2 * capacity),
-                )
-            block = values[a, at : min(stop, at + min(BLOCK, until_refill))]
+            turn, into_turn = divmod(rows_before + at, period)
+            if into_turn == 0:
+                _refill(lows, highs, counts, room, turn)
+            end = min(stop, at + min(BLOCK, period - into_turn))
+            block, classes, repeats = values[a, at:end], labels[at:end], weights[at:end]
             search_tree(keys, starts, block, found)
-            set_apart(s.special[a], block, found)
-            for j in range(len(block)):
-                value, c, weight = (
-                    block[j],
-                    np.uint32(labels[np.uint64(at)]),
-                    weights[np.uint64(at)],
-                )
-                at += 1
-                cell = np.uint32(found[j])
-                if cell < size:
-                    low = lows[cell]
-                    if room[cell] and (counts[cell, c] > 0 or common[c]):
-                        if value < low and low - value < _STRETCH * (highs[cell] - low) < np.inf:
-                            lows[cell] = low = value
-                        if low <= value:
-                            counts[cell, c] += weight
-                            room[cell] -= 1
-                            continue
-                    if low == value == highs[cell]:
-                        counts[cell, c] += weight
-                        continue
-                    if low <= value:
-                        room[cell] = 0
-                if found[j] <= MISSING:
-                    apart[MISSING - found[j], c] += weight
-                    continue
-                s.waiting_values[a, waiting] = value
-                s.waiting_labels[a, waiting] = c
-                s.waiting_weights[a, waiting] = weight
-                waiting += 1
-                if waiting == capacity:
+            set_apart(special, block, found)
+            j = 0
+            while waiting < capacity:
+                j = _count_plain(lows, counts, room, found, block, classes, repeats, j)
+                if j == len(block):
                     break
+                value, c, weight, cell = block[j], classes[j], repeats[j], found[j]
+                j += 1
+                if cell <= MISSING:
+                    apart[MISSING - cell, c] += weight
+                elif cell < size and _admits(lows, highs, counts, room, common, cell, value, c):
+                    counts[cell, c] += weight
+                else:
+                    s.waiting_values[a, waiting] = value
+                    s.waiting_labels[a, waiting] = c
+                    s.waiting_weights[a, waiting] = weight
+                    waiting += 1
+            at += j
         s.waiting[a], done[a] = waiting, at
         if waiting == capacity:
             return a
     return last
+
+
+@uncounted
+def _count_plain(
+    lows: Floats,
+    counts: Floats,
+    room: NDArray[np.uint8],
+    found: Codes,
+    values: Floats,
+    labels: Codes,
+    weights: Floats,
+    start: int,
+) -> int:
+    """Count values while each is inside a cell that has room and knows its class: nearly all."""
+    for j in range(np.uint64(start), np.uint64(len(values))):
+        cell, c = np.uint32(found[j]), np.uint32(labels[j])
+        if cell >= len(lows):
+            return int(np.int64(j))
+        count, left = counts[cell, c], room[cell]
+        if values[j] < lows[cell] or left == 0 or count == 0:
+            return int(np.int64(j))
+        counts[cell, c], room[cell] = count + weights[j], left - 1
+    return len(values)
+
+
+@uncounted
+def _admits(
+    lows: Floats,
+    highs: Floats,
+    counts: Floats,
+    room: NDArray[np.uint8],
+    common: NDArray[np.bool_],
+    cell: int,
+    value: float,
+    c: int,
+) -> bool:
+    """Whether a value in or just below a cell may be counted there, which uses up room."""
+    low, high = lows[cell], highs[cell]
+    if low == high:
+        room[cell] = ROOM  # it has no inside to hide anything in
+        return value == low
+    if room[cell] and (counts[cell, c] > 0 or common[c]):
+        if value >= low or low - value < _STRETCH * (high - low) < np.inf:
+            lows[cell], room[cell] = min(low, value), room[cell] - 1
+            return True
+    elif value >= low:
+        room[cell] = 0
+    return False
 
 
 @kernel

@@ -83,7 +83,7 @@ def test_a_window_holds_its_rows_and_at_most_an_eighth_more(size):
 
 
 @pytest.mark.parametrize("forgetting", [sd.HalfLife(1), sd.HalfLife(50)])
-@pytest.mark.parametrize("w", [1e-200, 1.0, 1e30])
+@pytest.mark.parametrize("w", [1e-30, 1.0, 1e30])
 def test_weights_neither_underflow_nor_overflow(forgetting, w):
     d = learned(*stepped(np.random.default_rng(0), 5000, 0.5), w, forgetting=forgetting)
     assert weight(d) / w == pytest.approx(1 / (1 - 0.5 ** (1 / forgetting.n)), rel=0.02)

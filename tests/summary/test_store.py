@@ -6,7 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sortedcontainers import SortedDict
 
+import streamdisc as sd
 from benchmarks import fidelity
+from streamdisc import saving
 from streamdisc.summary.store import Store
 from streamdisc.types import Batch
 
@@ -89,3 +91,12 @@ def test_mdlp_on_the_store_is_faithful(name):
     _, exact, *entries = fidelity.compare(name, "mdlp", rows=300_000, seed=1)
     assert exact > 0
     assert not [entry for entry in entries if "*" in entry]
+
+
+@pytest.mark.parametrize("forgetting", [None, "adaptive", sd.HalfLife(20), sd.Window(50)])
+def test_extreme_weights_side_by_side(forgetting):
+    rng = np.random.default_rng(0)
+    d = sd.Discretizer(capacity=8, forgetting=forgetting)
+    y = rng.integers(3, size=2000)
+    d.learn_many(np.sort(rng.normal(size=(2000, 1)), axis=0), y, np.array([5e-324, 1, 1e30])[y])
+    assert saving.loads(saving.dumps(d.engine)).examples == 2000
