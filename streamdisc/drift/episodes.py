@@ -9,11 +9,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
+
 from streamdisc.binning import BLOCK
 from streamdisc.drift.bars import LEAST_GAP
 from streamdisc.drift.gaps import BOUNDARY, CLASSES, MISSING, VALUES
 from streamdisc.drift.watch import Change, Table, Watch
-from streamdisc.drift.windows import SLOW, SPAN, SUDDEN
+from streamdisc.drift.windows import SHARES, SLOW, SPAN, SUDDEN
 from streamdisc.drift.wording import new_class
 
 SETTLING = 16 * BLOCK
@@ -137,6 +139,8 @@ class Source:
         if back or not (episode.alert or episode.step):
             del self.episodes[slot, kind]
             if episode.alert:
+                if kind in (VALUES, BOUNDARY):
+                    self._excuse_shares(episode.normal)
                 yield Event(kind, episode, None)
 
     def _is_news(self, episode: Episode, slot: int, now: Change, step: Change) -> bool:
@@ -158,11 +162,34 @@ class Source:
             for (_, kind), episode in self.episodes.items()
         )
 
+    def _excuse_shares(self, normal: Table) -> None:
+        """The class shares follow an attribute back to `normal`, but may show it only when its
+        episode is no longer there to explain them. Any other change in them is still news."""
+        watch, shares = self.watch, self.episodes.get((SHARES, CLASSES))
+        if (shares and shares.alert) or watch.ages[SHARES] <= 0:
+            return
+        before = shares.normal if shares else watch.past(SHARES)
+        moved = watch.change_from(before, SHARES, CLASSES)
+        left = watch.change_from(_class_shares(normal), SHARES, CLASSES)
+        if left.size >= moved.size / 2:
+            return
+        if shares is None:
+            watch.expect(SHARES, left.before.counts)
+        elif new_class(moved) is None:
+            del self.episodes[SHARES, CLASSES]
+
     def _may_be_explained(self, age: int, step: Change) -> bool:
         """Class shares show a change sooner than the attribute that causes it, so give it time."""
         if new_class(step) is not None:
             return False
         return age < SPAN or (age < 4 * SPAN and self.watch.stirring())
+
+
+def _class_shares(table: Table) -> Table:
+    """An attribute's table as the slot of the class shares counts it: with every value missing."""
+    counts = np.zeros_like(table.counts)
+    counts[:, -1] = table.counts.sum(1)
+    return Table(table.edges, counts)
 
 
 def _plain(change: Change) -> bool:

@@ -168,6 +168,16 @@ class Watch:
                 return True
         return False
 
+    def past(self, slot: int) -> Table:
+        """The recent and the earlier rows together."""
+        return Table(self.edges[slot], self.tables[slot, RECENT] + self.tables[slot, EARLIER])
+
+    def expect(self, slot: int, counts: Floats) -> None:
+        """Test later rows against `counts` alone, whatever the last block showed."""
+        self.tables[slot] = 0.0
+        self.tables[slot, RECENT] = counts
+        self.found[slot] = NONE
+
     def refit(self, slot: int) -> None:
         """Choose bins for the kept rows since the last change, and count from them alone."""
         blocks = min(self.ages[slot], SPAN)

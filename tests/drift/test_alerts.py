@@ -96,6 +96,25 @@ def test_the_way_back_resolves_and_a_further_step_replaces(seed):
     assert further.alerts[0].resolved == further.alerts[1].examples
 
 
+@seeds
+@pytest.mark.parametrize("levels", [(0.3, 0.5, 0.4, 0.3, 0.3), (0.3, 0.4, 0.3, 0.3)])
+@pytest.mark.parametrize("rows", [9000, 20_000])
+def test_class_shares_that_follow_a_boundary_back_raise_nothing(seed, levels, rows):
+    monitor = watched(*boundary_stream(steps(*levels, rows=rows), seed))
+    assert set(summary(monitor)) == {("x0", "boundary", False)}
+
+
+@seeds
+@pytest.mark.parametrize(("delay", "share", "new"), [(0, 0.5, 1), (800, 0.5, 1), (700, 0.75, 0)])
+def test_the_way_back_hides_no_other_news_of_the_classes(seed, delay, share, new):
+    later = np.arange(3 * CHANGE) >= 2 * CHANGE + delay
+    values, labels = gaussian_stream(3 * CHANGE, seed, np.where(later, share, 0.5))
+    values[3] += steps(0, 2, 0)
+    if new:
+        labels[2 * CHANGE + delay :: 50] = 2
+    assert summary(watched(values, labels)) == [("x3", "values", False), (None, "classes", True)]
+
+
 def test_the_bins_follow_the_values_so_a_later_boundary_move_is_seen():
     values, labels = boundary_stream(steps(0.3, 0.3, 0.7))
     values[0, CHANGE:] += 100
