@@ -87,6 +87,8 @@ class Discretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         if first and not batch.weights.any():
             raise InputError("at least one sample weight must be more than zero")
         engine = Engine(Settings(**settings), publish=False) if first else self.engine_
+        for name in engine.settings.declared_numeric.difference(self._names):
+            raise InputError(f"there is no feature {name!r}; they are {list(self._names)!r:.200}")
         engine.learn(replace(batch, names=self._names))
         self.engine_: Engine = engine
         self.version_ = engine.refresh()

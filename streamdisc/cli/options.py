@@ -83,7 +83,7 @@ def _forgetting(text: str) -> Any:
     kind, _, rows = text.lower().partition(":")
     if kind in ("none", "adaptive") and not rows:
         return None if kind == "none" else kind
-    if kind in ("half-life", "window") and rows.isdigit():
+    if kind in ("half-life", "window") and rows.isdecimal():
         return (Window if kind == "window" else HalfLife)(int(rows))
     raise InputError(f"--forgetting is none, adaptive, half-life:ROWS or window:ROWS, not {text!r}")
 

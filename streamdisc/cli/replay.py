@@ -54,7 +54,7 @@ def replay(
     if report:
         write(report, sd.report.html(engine))
     if not as_json:
-        echo(f"\n{version}")
+        echo(f"row {engine.examples:>13,}  end of the file\n\n{version}")
         return
     versions = [
         {"number": v.number, "examples": v.examples, "reason": v.reason, "cuts": v.cuts}
@@ -72,6 +72,7 @@ def _show_version(version: "Version") -> None:
 
 def _show_alert(alert: "Alert") -> None:
     if alert.resolved is None:
-        echo(f"row {alert.examples:>13,}  alert {alert.id}: {alert.message}")
+        subject = "" if alert.attribute is None else f" on {alert.attribute}"
+        echo(f"row {alert.examples:>13,}  alert {alert.id}{subject}: {alert.message}")
     else:
         echo(f"row {alert.resolved:>13,}  alert {alert.id} resolved")

@@ -66,9 +66,16 @@ class Source:
     def by_column(self, settings: dict[str, dict[str, Any]]) -> dict[str, Any]:
         """`settings` that are given by column, with the file's own spelling of each name."""
         return {
-            setting: {self.reader.find(name): value for name, value in given.items()}
+            setting: {self._attribute(name): value for name, value in given.items()}
             for setting, given in settings.items()
         }
+
+    def _attribute(self, name: str) -> str:
+        reader = self.reader
+        column = reader.find(name)
+        if column in (reader.target, reader.weight, *reader.columns.unbinned):
+            raise InputError(f"{column!r} is not binned, so it takes no cuts or special values")
+        return column
 
     def read_all(self) -> "Batch":
         """The whole table."""

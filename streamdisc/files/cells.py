@@ -24,12 +24,15 @@ NUMBER = {decimal: _number(decimal, thousands) for decimal, thousands in _OTHER.
 
 _AMOUNT = r"(?i)^[-+(]?\p{Sc}? ?[-+]?[.,]?\d[\d.,' ]*(e[-+]?\d+)? ?[%\p{Sc}]?\)?$"
 _DOTTED = r"\.\d{1,2}\.|\.\d+\.\d{1,2}$"  # dates, versions and addresses
+_QUOTED_AFTER_A_SPACE = r'^\s+"([^"]*)"\s*$'  # Arrow sees quotes only right after the delimiter
 
 
 def cleaned(text: pa.Array, missing: Iterable[str], form: str = "NFC") -> pa.Array:
     """`text` trimmed and normalised, with null for the `missing` words."""
     if not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
         text = pc.utf8_normalize(text, form)
+    if pc.any(pc.ends_with(pc.utf8_rtrim_whitespace(text), '"')).as_py():
+        text = pc.replace_substring_regex(text, _QUOTED_AFTER_A_SPACE, r"\1")
     text = pc.utf8_trim_whitespace(text)
     return pc.if_else(pc.is_in(text, pa.array(missing, text.type)), None, text)
 

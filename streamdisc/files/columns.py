@@ -10,12 +10,13 @@ import pyarrow.compute as pc
 
 from streamdisc.errors import InputError
 from streamdisc.files import cells
-from streamdisc.files.parts import Dialect, Part
+from streamdisc.files.parts import Dialect, Part, times_as_text
 from streamdisc.labels import check_class_count, read_label
 from streamdisc.types import Codes, Floats, Label, Objects
 
 NUMERIC, NOMINAL, SKIPPED = "numeric", "nominal", "skipped"
 _NUMERAL = re.compile(r"-?(0|[1-9][0-9]{0,17})([.,][0-9]+)?([eE][-+][0-9]{1,2})?")
+_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2},[0-9]{3}")
 
 
 class Columns:
@@ -142,7 +143,7 @@ class Columns:
 
     def _note_unnamed(self, part: Part) -> None:
         for i, name in enumerate(part.table.column_names):
-            if not name and any(part.table[i][:100].to_pylist()):
+            if not name and any(times_as_text(part.table[i][:100]).to_pylist()):
                 self.unbinned[f"column {i + 1}"] = "it has no name"
 
     def _parse(self, part: Part, name: str, column: pa.Array) -> Floats:
@@ -161,7 +162,7 @@ class Columns:
         """The distinct values in order of appearance, and each row's position there, or -1."""
         if pa.types.is_nested(column.type):
             raise InputError(f"a class or a category cannot be of type {column.type}")
-        encoded = column.dictionary_encode()
+        encoded = times_as_text(column).dictionary_encode()
         distinct = encoded.dictionary
         if _is_text(distinct.type):
             distinct = cells.cleaned(distinct, self._missing)
@@ -219,8 +220,8 @@ def _widened(column: pa.Array) -> Floats:
 
 
 def _label(value: object) -> Label | None:
-    """Text that spells a number is that number, so 1.0 and 1 are one class."""
-    if isinstance(value, str) and _NUMERAL.fullmatch(value):
+    """Text that spells a number is that number, so 1.0 and 1 are one class. 1,000 stays text."""
+    if isinstance(value, str) and _NUMERAL.fullmatch(value) and not _THOUSANDS.fullmatch(value):
         value = int(value) if value.lstrip("-").isdigit() else float(value.replace(",", "."))
     return read_label(float(value) if isinstance(value, Decimal) else value)
 

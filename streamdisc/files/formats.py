@@ -24,6 +24,8 @@ HEAD = 1 << 20
 PARQUET_CELLS = 1 << 18
 """About how many cells of Parquet are read at once."""
 
+_PARQUET = re.compile(rb"PAR1(?![ -~\t\r\n])")  # and not a header whose first name starts so
+
 
 class _Unpacked(io.RawIOBase):
     """The decompressors' errors have no common base, so make them all `OSError`."""
@@ -49,7 +51,7 @@ def read_parts(file: IO[bytes], wanted: Collection[str], dialect: Dialect) -> It
         head = stream.peek(HEAD)
         if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
             raise InputError("this is a workbook or a zip archive; save or unpack it as CSV")
-        if not head.startswith(b"PAR1"):
+        if not _PARQUET.match(head):
             yield from _read_text(stream, head, wanted, dialect)
         elif plain is file and file.seekable():
             yield from _read_parquet(file)

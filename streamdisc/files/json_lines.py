@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.json
 
 from streamdisc.errors import InputError
@@ -15,14 +16,20 @@ from streamdisc.files.parts import Block, Part, tidied
 
 
 def read_json_lines(block: Block) -> Part:
-    """Arrow is the faster parser. Python's takes NaN, and keys that hold both numbers and text."""
-    try:
+    """Arrow is the faster parser. Python's takes NaN and keys that hold both numbers and text, and
+    keeps every digit of a long identifier."""
+    with suppress(pa.ArrowInvalid):
         table = _parse_uniform(block)
-    except pa.ArrowInvalid:
-        rows = [_parse_line(*line) for line in _lines(block)]
-        keys = dict.fromkeys(key for row in rows for key in row)
-        table = pa.table({key: _column([row.get(key) for row in rows]) for key in keys})
+        if not any(map(_may_be_rounded, table.columns)):
+            return Part(tidied(table), partial(_place, block))
+    rows = [_parse_line(*line) for line in _lines(block)]
+    keys = dict.fromkeys(key for row in rows for key in row)
+    table = pa.table({key: _column([row.get(key) for row in rows]) for key in keys})
     return Part(tidied(table), partial(_place, block))
+
+
+def _may_be_rounded(column: pa.ChunkedArray) -> bool:
+    return column.type == pa.float64() and (pc.max(pc.abs(column)).as_py() or 0) >= 2**53
 
 
 def _lines(block: Block) -> Iterator[tuple[int, str]]:

@@ -87,6 +87,23 @@ def tidied(table: pa.Table) -> pa.Table:
     return table.rename_columns([tidy(name) for name in table.column_names])
 
 
+def times_as_text(column: pa.Array) -> pa.Array:
+    """`column` with text for its times, at any depth: Python's own cannot hold nanoseconds."""
+    kind = _timeless(column.type)
+    return column if kind == column.type else column.cast(kind)
+
+
+def _timeless(kind: pa.DataType) -> pa.DataType:
+    if pa.types.is_struct(kind):
+        return pa.struct(field.with_type(_timeless(field.type)) for field in kind)
+    if pa.types.is_map(kind):
+        return pa.map_(_timeless(kind.key_type), _timeless(kind.item_type))
+    if isinstance(kind, pa.ListType | pa.LargeListType | pa.FixedSizeListType):
+        inner = _timeless(kind.value_type)
+        return kind if inner == kind.value_type else pa.large_list(inner)
+    return pa.string() if pa.types.is_temporal(kind) else kind
+
+
 def find_column(name: str, columns: Sequence[str]) -> str:
     """The column called `name`, in any letter case if none has exactly that name."""
     wanted = tidy(name)

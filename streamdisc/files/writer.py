@@ -12,6 +12,7 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from streamdisc.errors import InputError
+from streamdisc.files.parts import times_as_text
 
 _FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"  # noqa: RUF001
 _SIGNED_NUMBER = r"^ *[-+][\d.,]*([eE][-+]?\d+)? *$"
@@ -21,8 +22,9 @@ def write_tables(tables: Iterator[pa.Table], file: IO[bytes], format: str) -> No
     """Write `tables`, of which there is at least one, to `file` as one table."""
     if format == "jsonl":
         for table in tables:
-            for rows in _times_as_text(table).to_batches(10_000):
-                file.writelines(map(_json_line, rows.to_pylist()))
+            plain = pa.table([*map(times_as_text, table.columns)], table.column_names)
+            for rows in plain.to_batches(10_000):
+                file.writelines(f"{_json(row)}\n".encode() for row in rows.to_pylist())
         return
     if format != "parquet":
         tables = map(_as_cells, tables)
@@ -64,7 +66,7 @@ def _as_cells(table: pa.Table) -> pa.Table:
     for column in table.columns:
         kind = column.type
         if pa.types.is_nested(kind) or "binary" in str(kind):
-            values = (v if v is None else _json(v) for v in column.to_pylist())
+            values = (v if v is None else _json(v) for v in times_as_text(column).to_pylist())
             column = pa.array(values, pa.string())
         if not (pa.types.is_primitive(kind) or pa.types.is_decimal(kind)) or pa.types.is_null(kind):
             column = _defused(column.cast(pa.string()))
@@ -81,18 +83,14 @@ def _defused(text: pa.Array) -> pa.Array:
     return pc.if_else(risky, pc.binary_join_element_wise("'", text, ""), text)
 
 
-def _times_as_text(table: pa.Table) -> pa.Table:
-    """Python's own times cannot hold nanoseconds."""
-    columns = [c.cast(pa.string()) if pa.types.is_temporal(c.type) else c for c in table.columns]
-    return pa.table(columns, table.column_names)
-
-
 def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str)
+    return json.dumps(_finite(value), ensure_ascii=False, default=str)
 
 
-def _json_line(row: dict[str, Any]) -> bytes:
-    plain = {
-        k: None if isinstance(v, float) and not math.isfinite(v) else v for k, v in row.items()
-    }
-    return f"{_json(plain)}\n".encode()
+def _finite(value: Any) -> Any:
+    """`value` with null for NaN and the infinities, which JSON lacks, at any depth."""
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    return [*map(_finite, value)] if isinstance(value, list | tuple) else value

@@ -243,3 +243,34 @@ def test_apply_answers_before_its_input_ends_and_stops_quietly_when_nobody_reads
         assert process.stdout.readline() == b'"x"\n'
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+def test_replay_names_the_attribute_of_an_alert():
+    lines = (f"{i % 100},{i % 100 > (30 if i < 6000 else 70)}\n" for i in range(8000))
+    printed = run("replay - -t y", input="amount,y\n" + "".join(lines)).stdout
+    assert "alert 1 on amount: the class boundary moved" in printed
+    assert "8,000  end of the file" in printed
+
+
+@pytest.mark.parametrize("command", ["fit", "replay"])
+@pytest.mark.parametrize("options", ["--cuts class=1", "--ignore x --special x=1"])
+def test_cuts_for_a_column_that_is_not_binned_are_refused(command, options):
+    result = run(f"{command} - -t class {options}", input="x,z,class\n1,2,0\n", code=1)
+    assert "is not binned" in result.stderr
+
+
+def test_apply_keeps_every_digit_of_a_long_identifier():
+    ids = [2**63 + 1, 2**63 + 2]
+    lines = "".join(json.dumps({"x": 1, "id": id}) + "\n" for id in ids)
+    written = run("apply x.json - --format jsonl", input=lines).stdout
+    assert [int(json.loads(line)["id"]) for line in written.splitlines()] == ids
+
+
+def test_apply_writes_times_and_nan_at_any_depth():
+    time, spelled = pa.timestamp("ns"), "1970-01-01 00:00:00.000000001"
+    kind = pa.struct({"at": pa.list_(time), "by": pa.map_(pa.string(), time), "v": pa.float64()})
+    deep = pa.array([{"at": [1], "by": [("k", 1)], "v": float("nan")}], kind)
+    pyarrow.parquet.write_table(pa.table({"x": [1], "deep": deep}), "deep.parquet")
+    expected = {"at": [spelled], "by": [["k", spelled]], "v": None}
+    assert json.loads(run("apply x.json deep.parquet --format jsonl").stdout)["deep"] == expected
+    assert json.loads(rows(run("apply x.json deep.parquet").stdout)[1][1]) == expected

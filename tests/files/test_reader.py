@@ -271,3 +271,17 @@ def test_damage_gives_rows_or_a_refusal(open_file, way, at, junk, dropped):
     content = SAVED[way].encode() if isinstance(SAVED[way], str) else SAVED[way]
     with suppress(InputError):
         list(open_file(content[:at] + junk + content[at + dropped :]))
+
+
+def test_quotes_after_a_space_are_still_quotes(read):
+    batch = read('y, x, class\n1, "1.5", "a"\n2,"2.5",a\n3, "NA" , "b" \n')
+    assert batch.classes == ("a", "b")
+    np.testing.assert_array_equal(batch.values, [[1, 2, 3], [1.5, 2.5, np.nan]])
+
+
+def test_a_label_with_thousands_is_not_taken_for_a_smaller_one(read):
+    assert read("x;class\n1;1\n2;1,000\n3;1,0\n").classes == (1, "1,000")
+
+
+def test_a_header_may_start_as_parquet_does(read):
+    assert read("PAR1,PAR2,class\n1,2,a\n").names == ("PAR1", "PAR2")

@@ -63,3 +63,8 @@ def test_a_grid_search_over_a_pipeline():
     grid = {"discretizer__max_bins": [1, 3], "discretizer__algorithm": ["mdlp", "caim"]}
     search = GridSearchCV(pipeline, grid, cv=3, error_score="raise").fit(X, Y)
     assert search.best_params_["discretizer__max_bins"] == 3 and search.best_score_ > 0.9
+
+
+def test_cuts_for_an_unknown_feature_are_refused():
+    with pytest.raises(sd.InputError, match=r"no feature 'age'; they are \[0\]"):
+        Discretizer(cuts={"age": [30]}).fit([[1.0], [2.0]], [0, 1])
