@@ -1,9 +1,12 @@
 """Against real Spark, with executors in processes of their own. One cluster serves every test."""
 
+import json
 import os
+import re
 import shutil
 from decimal import Decimal
 from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -165,3 +168,28 @@ def test_a_query_restarted_from_its_checkpoint_counts_each_batch_once(spark, tmp
 
         run(sink, "the checkpoint of another query")
         assert client.get_stream("pay").examples == 24_000
+
+
+def test_the_examples_in_the_manual_run(spark, tmp_path):
+    """They are fenced as `py`, so that the test of the other examples needs no Spark."""
+    page = Path(__file__).parents[2] / "docs" / "files-and-spark.md"
+    code = "\n".join(re.findall(r"^```py\n(.*?)^```", page.read_text(), re.M | re.S))
+    code = re.sub(r'"(?=loans\.parquet|checkpoints/)', f'"{tmp_path}/', code)
+    rows = [{"amount": i, "age": 30, "fraud": i > 60} for i in range(100)]
+    loans = pa.Table.from_pylist(rows).rename_columns({"fraud": "default"})
+    pyarrow.parquet.write_table(loans, tmp_path / "loans.parquet")
+    topic = tmp_path / "topic"  # as from Kafka, each message is bytes in the column `value`
+    topic.mkdir()
+    sent = pa.table({"value": [json.dumps(row).encode() for row in rows]})
+    pyarrow.parquet.write_table(sent, topic / "0.parquet")
+    messages = spark.readStream.schema("value binary").parquet(str(topic))
+
+    names = {"sd": sd, "spark": spark, "messages": messages}
+    with Server(tmp_path / "data") as server, Client(server.address) as client:
+        exec(code.replace("127.0.0.1:50051", server.address), names)
+        try:
+            names["query"].processAllAvailable()
+        finally:
+            names["query"].stop()
+        assert client.refresh("pay").cuts == names["version"].cuts == {"amount": (60.5,), "age": ()}
+    assert names["binned"].select("amount").distinct().count() == 2
