@@ -153,3 +153,15 @@ def test_prediction_refuses_text_for_a_number():
 def test_other_settings(parameters):
     model = sd.NaiveBayes(**parameters).clone()
     assert hits(model, labelled(lambda a, _: a > 0.3, 1200))[200:].mean() > 0.95
+
+
+def test_a_clone_with_its_attributes_goes_on_alike():
+    rows = [{"a": a, "k": str(a > 0.8)} for a in np.random.default_rng(0).random(600).tolist()]
+    model = sd.NaiveBayes()
+    for x in rows[:101]:
+        model.learn_one(x, x["a"] > 0.5)
+    clone = model.clone(include_attributes=True)
+    for x in rows[101:]:
+        assert clone.predict_proba_one(x) == model.predict_proba_one(x)
+        clone.learn_one(x, x["a"] > 0.3)
+        model.learn_one(x, x["a"] > 0.3)

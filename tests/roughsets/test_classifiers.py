@@ -144,3 +144,19 @@ def test_the_rules_command(tmp_path):
     assert "months > 594 → old" in run("--reducts", "2").stdout
     assert "30 of the 50 rows" in run("--sample-size", "30").stderr
     assert "md_heuristic" in run("--ignore", "age", "--ignore", "months").stderr
+
+
+@both
+def test_a_clone_with_its_attributes_goes_on_alike_and_apart(classifier):
+    rows = [{"a": a} for a in np.random.default_rng(0).random(600).tolist()]
+    model = classifier()
+    for x in rows[:101]:
+        model.learn_one(x, x["a"] > 0.5)
+    clone = model.clone(include_attributes=True)
+    for each, other in ((model, clone), (clone, model)):
+        before = other.predict_one({"a": 0.9})
+        for x in rows[101:]:
+            each.learn_one(x, x["a"] < 0.5)
+        assert each.predict_one({"a": 0.9}) is False
+        assert other.predict_one({"a": 0.9}) is before
+    assert list(clone.rules) == list(model.rules)
