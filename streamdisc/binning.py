@@ -72,7 +72,7 @@ def _count_bins(lows: Floats, highs: Floats, counts: Floats, cuts: Floats) -> Fl
     i, given = 0, 0.0  # the next cell, and the share of it that earlier bins took
     for b in range(len(cuts) + 1):
         cut = cuts[b] if b < len(cuts) else np.inf
-        stop = np.searchsorted(highs, cut, side="right")
+        stop = int(np.searchsorted(highs, cut, side="right"))
         if i < stop:
             for c in range(classes):
                 table[b, c] = (1 - given) * counts[i, c]

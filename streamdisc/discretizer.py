@@ -111,8 +111,8 @@ class Discretizer(base.Transformer):
         # A union copies each attribute on its own, so only this one may refer to the engine.
         self._buffer = RowBuffer(engine)
         self._applied = _Applied()
-        if self.output == "woe" and engine.recounted is None:  # evidence grows under steady cuts
-            engine.recounted = engine.recount(engine.history.latest or engine.blank)
+        if self.output == "woe":  # evidence grows under steady cuts
+            engine.keep_recounting()
         for field in fields(Settings):  # river reads parameters back, and trips on empty tuples
             value = getattr(engine.settings, field.name)
             setattr(self, field.name, list(value) if isinstance(value, tuple) else value)
@@ -257,9 +257,7 @@ class _Applied:
         return _Applied, ()
 
     def encoder(self, engine: Engine, output: str) -> Encoder:
-        version, schema = engine.history.active or engine.blank, engine.schema
-        if engine.recounted and engine.history.pinned is None:
-            version = engine.recounted
+        version, schema = engine.recounted or engine.version, engine.schema
         made = self.made
         if made[0] is not version or made[1] is not schema:
             made = self.made = version, schema, _encoder(version, schema, engine.settings, output)

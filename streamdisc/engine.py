@@ -14,7 +14,7 @@ from streamdisc.binning import BLOCK, gather_columns
 from streamdisc.compiled import parallel_map
 from streamdisc.drift import Alert, Monitor, set_baseline
 from streamdisc.errors import InputError
-from streamdisc.labels import LEAST_WEIGHT
+from streamdisc.labels import LEAST_WEIGHT, levels_of
 from streamdisc.publisher import Rerun
 from streamdisc.scheduler import NEVER, Scheduler
 from streamdisc.schema import Schema
@@ -50,7 +50,7 @@ class Engine:
         self.blank = Version(settings=settings.describe())
         """Version 0, which stands in until there are cuts."""
         self.recounted: Version | None = None
-        """Once set, it follows the latest version, with the counts of the latest rerun."""
+        """After `keep_recounting`: `version`, with the counts of the last rerun before any pin."""
         self.retired: dict[Name, list[float]] = {}
         """The representatives that each attribute has had lately."""
         self.clock: Callable[[], float] = time.time
@@ -78,6 +78,10 @@ class Engine:
         return self.history.active or self.blank
 
     @property
+    def latest(self) -> Version:
+        return self.history.latest or self.blank
+
+    @property
     def rows_until_event(self) -> int:
         """How many rows can be held back without delaying a version or an alert."""
         return max(min(BLOCK - self.examples % BLOCK, self.scheduler.next - self.examples), 1)
@@ -95,11 +99,13 @@ class Engine:
 
     def learn(self, batch: Batch) -> None:
         """Learn the labelled rows and show the others to the monitor, or refuse them all."""
-        rows, unlabelled = self.schema.conform(batch, self.settings), None
-        if len(rows) and (rows.labels.min() < 0 or rows.weights.min() == 0):
-            unlabelled = rows[(rows.labels < 0) & (rows.weights > 0)]
-            rows = rows[(rows.labels >= 0) & (rows.weights > 0)]
-        if len(rows) or not len(batch):
+        unlabelled = None
+        if len(batch) and (batch.labels.min() < 0 or batch.weights.min() == 0):
+            unlabelled = batch[(batch.labels < 0) & (batch.weights > 0)]
+            unlabelled = self.schema.conform(unlabelled, self.settings)
+            batch = batch[(batch.labels >= 0) & (batch.weights > 0)]
+        if len(batch) or unlabelled is None:
+            rows = self.schema.conform(batch, self.settings)
             start = 0
             for row, news in self.schema.steps(batch, rows, self.settings):
                 self._learn(rows, start, row)
@@ -142,7 +148,7 @@ class Engine:
             gather_columns(rows.values, sources, first, values)
             weights = np.maximum(rows.weights[part], LEAST_WEIGHT)
             sampled = rows.nominal if self.settings.rows_to_sample else {}
-            nominal = {name: column[part] for name, column in sampled.items()}
+            nominal = {name: levels_of(column[part]) for name, column in sampled.items()}
             yield Batch(names, values, nominal, classes, labels, weights)
 
     def _for_monitor(self, rows: Batch) -> Batch:
@@ -177,12 +183,10 @@ class Engine:
             self._rerun(attributes, reason, exacting=False)
 
     def _rerun(self, attributes: Sequence[int], reason: str, exacting: bool) -> None:
-        latest = self.history.latest or self.blank
+        latest = self.latest
         rerun = Rerun(self.settings, self.schema, self.summary, latest)
         rerun.run(attributes, exacting)
-        new = rerun.changes_cuts or bool(
-            exacting and latest.number and rerun.slots.keys() != latest.bins.keys()
-        )
+        new = rerun.changes_cuts or (exacting and latest.number > 0 and rerun.meets_attributes)
         if new or not latest.number:
             version = self._describe(rerun, latest.number + new, reason, self.retired)
             if new:
@@ -190,8 +194,8 @@ class Engine:
                 self._news.append(version)
             else:
                 self.blank = version
-        if self.recounted is not None:
-            self.recounted = self.recount(self.history.latest or self.blank)
+        if self.recounted and self.history.pinned is None:
+            self.recounted = self.recount(self.latest)
 
     def _describe(
         self, rerun: Rerun, number: int, reason: str, retired: dict[Name, list[float]]
@@ -213,6 +217,9 @@ class Engine:
         rerun = Rerun(self.settings, self.schema, self.summary, version)
         return self._describe(rerun, version.number, "recount", retired={})
 
+    def keep_recounting(self) -> None:
+        self.recounted = self.recounted or self.recount(self.version)
+
     def _announce(self) -> None:
         """Callbacks run only once a call's work is done, so one that raises loses no rows."""
         while self._news:
@@ -222,7 +229,8 @@ class Engine:
 
     def adopt(self, schema: Schema) -> None:
         """Make room for the attributes and classes that `schema` adds."""
-        started = [schema.slots[name] for name in schema.numeric - self.schema.numeric]
+        familiar = self.schema.numeric if schema.classes == self.classes else frozenset()
+        started = [schema.slots[name] for name in schema.numeric - familiar]
         self.schema = schema
         special = tuple(map(self.settings.special_of, schema.names))
         self.summary.grow(Layout(schema.names, special, schema.classes))
@@ -292,10 +300,13 @@ class Engine:
         if version is None and not self.version.number:
             raise InputError("there is no version to pin yet: nothing has cuts")
         self.history.pinned = self.history.get(self.version if version is None else version).number
+        if self.recounted and self.recounted.number != self.version.number:
+            self.recounted = self.version
         return self.version
 
     def unpin(self) -> Version:
         self.history.pinned = None
+        self.recounted = self.recounted and self.recount(self.version)
         return self.version
 
     def accept_baseline(self, version: int | str | Version | None = None) -> None:

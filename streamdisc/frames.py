@@ -1,6 +1,7 @@
 """Reading the tables that users bring, and answering in the same kind."""
 
 from collections.abc import Callable, Mapping, Sequence
+from datetime import date, datetime
 from decimal import Decimal
 from numbers import Real
 from operator import itemgetter
@@ -14,6 +15,7 @@ from streamdisc.labels import is_missing, read_labels, read_weights
 from streamdisc.types import Batch, Floats, Name, Objects
 
 _NUMBERS = (float, int, np.floating, np.integer, np.bool_, Decimal, Real)
+_NEVER_NAN = {str, bool, int, date, datetime, type(None)}
 
 
 def read_batch(X: Any, y: Any = None, w: Any = None) -> Batch:
@@ -34,12 +36,14 @@ def read_number(name: Name, value: Any) -> float:
             return float(value)
         except (OverflowError, ValueError):
             raise InputError(f"attribute {name!r} got a number that float64 cannot hold") from None
-    if is_missing(value) and np.ndim(value) == 0:
+    if is_missing(value):
         return np.nan
     raise InputError(f"attribute {name!r} is numeric, but got {value!r:.80}")
 
 
 def read_numbers(name: Name, column: Objects) -> Floats:
+    if set(map(type, column)) <= {float, type(None)}:
+        return column.astype(np.float64)
     return np.fromiter((read_number(name, value) for value in column), np.float64, len(column))
 
 
@@ -48,12 +52,22 @@ def getter(names: tuple[Name, ...]) -> Callable[[Mapping[Any, Any]], tuple[Any, 
     return itemgetter(*names) if len(names) > 1 else lambda x: tuple([x[name] for name in names])
 
 
+def _to_array(series: nw.Series[Any]) -> Any:
+    dtype = series.dtype
+    if dtype in (nw.Decimal, nw.Int128, nw.UInt128):
+        return series.cast(nw.Float64).to_numpy()
+    if dtype.is_numeric() or dtype.is_temporal() or dtype in (nw.String, nw.Boolean):
+        return series.to_numpy()
+    return np.fromiter(series.to_list(), object, len(series))
+
+
 class Table:
     """A user's table, split into the columns that hold numbers and the others."""
 
     def __init__(self, X: Any) -> None:
         self.order: tuple[Name, ...]
         self.others: dict[Name, Objects] = {}
+        self._columns: dict[Name, Any] = {}
         self._frame: nw.DataFrame[Any] | None = None
         self._rows = X if isinstance(X, Sequence) and X and isinstance(X[0], Mapping) else None
         if self._rows is not None:
@@ -106,11 +120,7 @@ class Table:
         if frame.implementation.is_pandas() and all(t.kind in "fiu" for t in native.dtypes):
             self.names, self.values = self.order, native.to_numpy(np.float64).T  # often no copy
             return
-        columns = [
-            (series.cast(nw.Float64) if series.dtype == nw.Decimal else series).to_numpy()
-            for series in frame.iter_columns()
-        ]
-        self._sort_columns(columns, len(frame))
+        self._sort_columns([*map(_to_array, frame.iter_columns())], len(frame))
 
     def _sort_columns(self, columns: list[Any], rows: int) -> None:
         numbers = {}
@@ -118,9 +128,11 @@ class Table:
             if column.dtype.kind in "fiu":
                 numbers[name] = column
                 continue
+            if column.dtype.kind in "mM":  # nanoseconds would turn into integers
+                column = column.astype(f"{column.dtype.kind}8[us]")
             column = column.astype(object)
-            if not set(map(type, column)) <= {str, bool, type(None)}:
-                column[[is_missing(v) and np.ndim(v) == 0 for v in column]] = None
+            if not set(map(type, column)) <= _NEVER_NAN:
+                column[[*map(is_missing, column)]] = None
             if all(value is None or is_number(value) for value in column):
                 numbers[name] = read_numbers(name, column)
             else:
@@ -158,6 +170,4 @@ class Table:
         return np.array(arrays, None if numeric else object).T
 
     def _own(self, name: Name) -> Any:
-        if hasattr(self, "_columns"):
-            return self._columns[name]
-        return self.values[self.names.index(name)]
+        return self._columns[name] if self._columns else self.values[self.names.index(name)]

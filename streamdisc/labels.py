@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from streamdisc.compiled import kernel
 from streamdisc.errors import InputError, LimitError
-from streamdisc.types import Codes, Floats, Label
+from streamdisc.types import Codes, Floats, Label, Objects
 
 MAX_CLASSES = 1_000
 MAX_WEIGHT = 1e30
@@ -19,7 +19,10 @@ LEAST_WEIGHT = 1e-30
 
 def is_missing(value: Any) -> bool:
     """Whether `value` is None, NaN, or pandas' NA or NaT."""
-    return value is None or ((value == value) is not True and (value == value) is not np.True_)
+    if value is None or isinstance(value, np.ndarray):
+        return value is None
+    same = value == value
+    return same is not True and same is not np.True_
 
 
 def read_label(y: Any) -> Label | None:
@@ -30,7 +33,7 @@ def read_label(y: Any) -> Label | None:
         return str.__str__(y)
     if isinstance(y, bool):
         return y
-    if np.ndim(y) == 0 and is_missing(y):
+    if is_missing(y):
         return None
     if not isinstance(y, Real):
         raise InputError(f"a label must be a string, an integer or a boolean; got {y!r:.80}")
@@ -42,6 +45,21 @@ def read_label(y: Any) -> Label | None:
             f"the label {y!r} is fractional, like a regression target; streamdisc needs classes"
         )
     return int(number)
+
+
+def level_of(value: Any) -> Label | float | None:
+    """A nominal value as a kind that can be saved. Any other, such as a date, becomes text."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, str | float) or (isinstance(value, int) and -(2**63) <= value < 2**63):
+        return value if value == value else None
+    return None if value is None else str(value)
+
+
+def levels_of(column: Objects) -> Objects:
+    if set(map(type, column)) <= {str, bool, type(None)}:
+        return column
+    return np.fromiter(map(level_of, column), object, len(column))
 
 
 def check_class_count(count: int) -> None:
@@ -74,13 +92,20 @@ def _factorize(y: Any) -> tuple[list[Any], Codes]:
     """The distinct values of a column, and each row's position among them."""
     if not isinstance(y, np.ndarray | list | tuple):
         series = nw.from_native(y, series_only=True, pass_through=True)
-        if isinstance(series, nw.Series) and series.dtype == nw.String:
-            try:
-                coded = series.to_arrow().dictionary_encode(null_encoding="encode")
-                return coded.dictionary.to_pylist(), np.array(coded.indices, np.int32)
-            except (TypeError, ValueError):  # a pandas object column that only starts with text
-                pass
-        y = series.to_numpy() if isinstance(series, nw.Series) else y
+        if not isinstance(series, nw.Series):
+            y = (
+                y.to_pylist()
+                if hasattr(y, "to_pylist")
+                else np.asarray(y)
+                if hasattr(y, "shape")
+                else y
+            )
+        elif series.dtype in (nw.String, nw.Categorical, nw.Enum) and (coded := _encode(series)):
+            return coded
+        else:
+            y = series.to_list() if series.null_count() else series.to_numpy()
+    if np.ma.isMaskedArray(y):
+        y = y.tolist()
     if isinstance(y, np.ndarray):
         if y.ndim != 1:
             raise InputError(f"labels must be one column; got shape {y.shape}")
@@ -106,6 +131,16 @@ def _factorize(y: Any) -> tuple[list[Any], Codes]:
         ) from None
 
 
+def _encode(series: nw.Series[Any]) -> tuple[list[Any], Codes] | None:
+    try:
+        array = series.to_arrow()
+    except (TypeError, ValueError):  # a pandas object column that only starts with text
+        return None
+    coded = getattr(array, "dictionary_decode", lambda: array)()
+    coded = coded.dictionary_encode(null_encoding="encode")
+    return coded.dictionary.to_pylist(), np.array(coded.indices, np.int32)
+
+
 @kernel
 def _copy_small(labels: NDArray[np.uint64], codes: Codes, used: NDArray[np.bool_]) -> bool:
     """Copy labels and mark which occur, unless one is too large to mark."""
@@ -121,7 +156,9 @@ def read_weights(w: Any, rows: int) -> Floats:
     if w is None:
         return np.ones(rows)
     try:
-        weights = np.array(np.broadcast_to(np.asarray(w, np.float64), rows))
+        weights = np.array(
+            np.broadcast_to(np.ma.filled(np.asanyarray(w, np.float64), np.nan), rows)
+        )
     except (TypeError, ValueError, OverflowError):
         raise InputError(f"weights must be a number, or {rows:,} of them; got {w!r:.80}") from None
     refused = ~((weights >= 0) & (weights <= MAX_WEIGHT))

@@ -12,6 +12,7 @@ from streamdisc.settings import Settings
 from streamdisc.summary import Summary
 from streamdisc.types import Batch, Cells, Name
 from streamdisc.versions import Bins, Version
+from streamdisc.versions.bins import UNKNOWN
 from streamdisc.versions.identity import representatives
 
 MATERIAL = 0.01
@@ -60,8 +61,17 @@ class Rerun:
     def changes_cuts(self) -> bool:
         return any(choice.cuts != self._old_cuts(name) for name, choice in self.choices.items())
 
+    @property
+    def meets_attributes(self) -> bool:
+        """Whether an attribute has values, of which the latest version knows none."""
+        return any(
+            self.summary.count(a, np.empty(0))[0].any()
+            for name, a in self.slots.items()
+            if not self.latest.bins.get(name, UNKNOWN).counts.any()
+        )
+
     def _old_cuts(self, name: Name) -> tuple[float, ...]:
-        return self.latest.bins[name].cuts if name in self.latest.bins else ()
+        return self.latest.bins.get(name, UNKNOWN).cuts
 
     def _choose(self, name: Name, cuts: tuple[float, ...], why: str) -> None:
         self.choices[name] = Choice(cuts, why, self.summary.cells(self.slots[name]))

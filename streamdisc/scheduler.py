@@ -29,7 +29,11 @@ class Scheduler:
         self.born = np.zeros(0)
         """For each attribute, the row count less the rows' worth that is remembered of it."""
         self.due = np.zeros(0, np.int64)
-        self.next = NEVER
+
+    @property
+    def next(self) -> int:
+        """The row count at the next rerun."""
+        return self.due.item(self.due.argmin()) if len(self.due) else NEVER
 
     def grow(self, attributes: int) -> None:
         extra = attributes - len(self.due)
@@ -37,15 +41,14 @@ class Scheduler:
         self.due = np.append(self.due, np.full(extra, NEVER))
 
     def start(self, attributes: list[int], rows: int) -> None:
-        """The first values of these attributes are about to come."""
+        """Something new is about to come, so rerun these attributes early and often."""
         self.born[attributes] = rows
-        self.plan(attributes, rows)
+        self.due[attributes] = np.minimum(self.due[attributes], self._after(rows, 0))
 
     def plan(self, attributes: Iterable[int], rows: int) -> None:
         """Set the next rerun of attributes that have just had one."""
         for a in attributes:
             self.due[a] = self._after(rows, min(rows - float(self.born[a]), self.horizon))
-        self.next = int(self.due.min(initial=NEVER))
 
     def _after(self, rows: int, memory: float) -> int:
         if every := self.settings.every:
@@ -68,7 +71,6 @@ class Scheduler:
         if not self.settings.every:
             soon = self._after(rows, 2 * BLOCK) if self.settings.joint else rows
             self.due[faded] = np.minimum(self.due[faded], soon)
-            self.next = int(self.due.min())
 
     def ready(self, rows: int) -> list[int]:
         """The attributes to rerun now: for a joint algorithm, all that have started or none."""

@@ -13,8 +13,7 @@ from streamdisc.types import Codes, Floats, Ints
 _LANES = 8
 
 
-@intrinsic
-def _count_below(typing_context: Any, keys: Any, start: Any, value: Any) -> Any:
+def _compare_lanes(typing_context: Any, keys: Any, start: Any, value: Any) -> Any:
     """`(keys[start : start + 8] < value).sum()` as one vector comparison, on any processor."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -28,6 +27,9 @@ def _count_below(typing_context: Any, keys: Any, start: Any, value: Any) -> Any:
         return builder.zext(builder.ctpop(bits), ir.IntType(64))
 
     return types.int64(keys, types.int64, types.float64), generate
+
+
+_count_below: Any = intrinsic(_compare_lanes)
 
 
 @kernel

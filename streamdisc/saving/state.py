@@ -52,7 +52,6 @@ def engine_from_proto(message: pb.State) -> Engine:
     shape, scheduler = (len(schema.names),), engine.scheduler
     scheduler.born[:] = checks.array(message.born, shape, "schedules", 0, engine.examples)
     scheduler.due[:] = checks.array(message.due, shape, "schedules", 0, NEVER)
-    scheduler.plan((), engine.examples)
 
     engine.blank = wire.version_from_proto(message.blank)
     if message.HasField("recounted"):

@@ -10,14 +10,17 @@ from streamdisc.summary.change import ChangeDetector
 from streamdisc.summary.pane import NEGLIGIBLE, Layout
 from streamdisc.summary.sample import concatenate
 from streamdisc.summary.summary import Summary
-from streamdisc.types import Batch, Floats
+from streamdisc.types import Batch, Floats, Ints
+
+_SPARED = 16.0
+"""The weight that a rare class keeps, but at most half, if too few of its rows are fresh."""
 
 
 class AdaptiveSummary(Summary):
     """Keeps everything until an attribute changes; then fades that attribute's past.
 
-    The block that showed the change keeps its full weight. Sampled rows span all attributes, so
-    they fade with whichever fades most.
+    The block that showed the change keeps its full weight. A rare class is hardly in that block, so
+    it keeps a little of its past. Sampled rows fade with whichever attribute fades most.
     """
 
     def __init__(self, capacity: int, sample_size: int, seed: int) -> None:
@@ -46,23 +49,31 @@ class AdaptiveSummary(Summary):
             return stop, None
         kept = np.fmin(kept, 1.0)
         if drift := kept.min() < 1:
-            self._fade(kept)
-            self._restore(concatenate([*earlier, latest]), kept)
+            self._fade_before(concatenate([*earlier, latest]), kept)
         for a in changed.tolist():
             self.detector.reset(a, self.cells(a))
         return stop, kept if drift else None
 
-    def _fade(self, kept: Floats) -> None:
+    def _fade(self, kept: Floats, fresh_rows: Floats | Ints) -> Floats:
+        """Fade each attribute, given each class's fresh rows. Returns the shares by class."""
         pane = self.panes[0]
-        pane.store.fade(kept, self.unit * NEGLIGIBLE)
+        past = self.detector.arrays.counts[: len(kept), :, : len(fresh_rows)].sum(axis=1)
+        classes = np.count_nonzero(past, axis=1)[:, None]
+        rare = (4 * classes * past < past.sum(axis=1, keepdims=True)) & (fresh_rows < _SPARED / 2)
+        spared = _SPARED / np.maximum(past, 2 * _SPARED)
+        shares = np.maximum(kept[:, None], np.where(rare, spared, 0.0))
+        pane.store.fade(shares, self.unit * NEGLIGIBLE)
         if pane.sample:
             pane.sample.fade(kept.min(), self.unit)
+        return shares
 
-    def _restore(self, block: Batch, kept: Floats) -> None:
-        """Give the block back the weight that it just lost."""
+    def _fade_before(self, block: Batch, kept: Floats) -> None:
+        """Fade, and give the block back the weight that it lost."""
         pane = self.panes[0]
+        shares = self._fade(kept, np.bincount(block.labels, minlength=len(block.classes)))
         for a in np.flatnonzero(kept < 1).tolist():
-            pane.store.add(block.with_weights(block.weights * (1 - kept[a])), 0, len(block), only=a)
+            lost = block.with_weights(block.weights * (1 - shares[a, block.labels]))
+            pane.store.add(lost, 0, len(block), only=a)
         if pane.sample:
             lost = block.with_weights(block.weights * (1 - kept.min()))
             pane.sample.add(lost, self.rows - len(block))
@@ -75,11 +86,12 @@ class AdaptiveSummary(Summary):
 
     def append(self, later: Summary) -> Floats | None:
         shards = later.shards(self.layout)
-        unit = max(sum(shard.totals.sum() for shard in shards) / later.rows, later.unit)
+        totals = reduce(np.add, (shard.totals for shard in shards))
+        unit = max(totals.sum() / later.rows, later.unit)
         kept = np.ones(len(self.layout.names))
         for a in range(len(kept)):
             kept[a] = self.detector.judge(a, reduce(overlay, (s.cells(a) for s in shards)), unit)
         if drift := kept.min(initial=1) < 1:
-            self._fade(kept)
+            self._fade(kept, totals / unit)
         self.merge(later)
         return kept if drift else None

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from streamdisc.binning import BLOCK, count_bins, locate_among_few
+from streamdisc.binning import BLOCK, count_bins, locate_among_few, row_sums
 from streamdisc.compiled import kernel
 from streamdisc.summary.store import copied_into, corner, roomy
 from streamdisc.types import Batch, Cells, Codes, Floats, Ints
@@ -87,11 +87,11 @@ class ChangeDetector:
 
 @kernel
 def _place_edges(highs: Floats, counts: Floats, edges: Floats) -> None:
-    total, below, placed = counts.sum(), 0.0, 0
+    weights = row_sums(counts)
+    total, below, placed = weights.sum(), 0.0, 0
     edges[:] = np.inf
     for i in range(len(highs)):
-        for c in range(counts.shape[1]):
-            below += counts[i, c]
+        below += weights[i]
         while placed < len(edges) and below * BINS >= total * (placed + 1):
             edges[placed] = highs[i]
             placed += 1
@@ -163,7 +163,7 @@ def _is_new(before: Floats, counts: Floats) -> bool:
 def _share_to_keep(past: Floats, now: Floats, units: Floats, bar: float) -> float:
     """The scale of `past` that best predicts `now - past`, or 1 if none beats 1 by `bar` nats."""
     # Pearson's statistic needs no logarithms, and rules out nearly every window.
-    excess = freedom = past_rows = recent_rows = 0.0
+    excess = freedom = past_rows = recent_rows = classes = 0.0
     for c in range(past.shape[1]):
         old = new = 0.0
         for b in range(BINS):
@@ -175,13 +175,19 @@ def _share_to_keep(past: Floats, now: Floats, units: Floats, bar: float) -> floa
             scale = 1 / (expected + units[c] / 2)
             surprise = (now[b, c] - past[b, c] - expected) ** 2 * (old / (old + new) / units[c])
             excess, freedom = excess + (surprise - expected) * scale, freedom + expected * scale
+        classes += 1
         past_rows, recent_rows = past_rows + old / units[c], recent_rows + new / units[c]
     if recent_rows == 0 or excess < bar * max(1.5, np.sqrt(freedom) / 4):
         return 1.0
-    best, needed, share = 1.0, _log_likelihood(past, now, units, 1.0) + bar, 0.5
+    # A lighter past is also a smoother one, and with many thin classes that alone predicts better.
+    # So the whole past is given the best of several priors.
+    unchanged, prior = -np.inf, _PRIOR
+    while prior <= _PRIOR * classes:
+        unchanged, prior = max(unchanged, _log_likelihood(past, now, units, 1.0, prior)), 3 * prior
+    best, needed, share = 1.0, unchanged + bar, 0.5
     while share * past_rows >= 1:
         if share * past_rows <= 16 * recent_rows:  # a heavier past predicts as the whole does
-            likelihood = _log_likelihood(past, now, units, share)
+            likelihood = _log_likelihood(past, now, units, share, _PRIOR)
             if likelihood > needed:
                 best, needed = share, likelihood
         share /= 2
@@ -189,18 +195,18 @@ def _share_to_keep(past: Floats, now: Floats, units: Floats, bar: float) -> floa
 
 
 @kernel
-def _log_likelihood(past: Floats, now: Floats, units: Floats, share: float) -> float:
+def _log_likelihood(past: Floats, now: Floats, units: Floats, share: float, prior: float) -> float:
     total = 0.0
     for c in range(past.shape[1]):
         if units[c] <= 0:
             continue
         priors = rows = 0.0
         for b in range(BINS):
-            prior = share * past[b, c] / units[c] + _PRIOR
+            believed = share * past[b, c] / units[c] + prior
             recent = (now[b, c] - past[b, c]) / units[c]
             if recent > 0:
-                total += math.lgamma(prior + recent) - math.lgamma(prior)
-            priors, rows = priors + prior, rows + recent
+                total += math.lgamma(believed + recent) - math.lgamma(believed)
+            priors, rows = priors + believed, rows + recent
         if rows > 0:
             total -= math.lgamma(priors + rows) - math.lgamma(priors)
     return total

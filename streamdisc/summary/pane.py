@@ -40,7 +40,7 @@ class Pane:
 
     def fade(self, share: float, unit: float) -> None:
         """Keep this share of every weight. `unit` is the weight of the lightest row."""
-        self.store.fade(np.full(self.store.attributes, share), unit * NEGLIGIBLE)
+        self.store.fade(share, unit * NEGLIGIBLE)
         self.store.totals *= share
         if self.sample:
             self.sample.fade(share, unit)

@@ -190,9 +190,11 @@ class Store:
         self.put(a, overlay(self.cells(a), cells))
         self.arrays.apart[a][corner(apart)] += apart
 
-    def fade(self, kept: Floats, negligible: float) -> None:
-        """Multiply each attribute's counts by its share `kept`, and drop the negligible."""
-        _fade(self.arrays, kept, negligible)
+    def fade(self, kept: Floats | float, negligible: float) -> None:
+        """Multiply the counts by `kept`, by attribute and class, and drop the negligible."""
+        shares = np.ones((self.attributes, self.arrays.counts.shape[2]))
+        shares[:, : len(self.totals)] = kept
+        _fade(self.arrays, shares, negligible)
 
 
 @kernel
@@ -331,7 +333,7 @@ def _put(
 @kernel
 def _fade(s: Arrays, kept: Floats, negligible: float) -> None:
     for a in range(len(kept)):
-        if kept[a] == 1:
+        if (kept[a] == 1).all():
             continue
         size = 0
         for i in range(s.sizes[a]):
@@ -339,7 +341,7 @@ def _fade(s: Arrays, kept: Floats, negligible: float) -> None:
             s.room[a, size] = s.room[a, i]
             alive = False
             for c in range(s.counts.shape[2]):
-                count = s.counts[a, i, c] * kept[a]
+                count = s.counts[a, i, c] * kept[a, c]
                 s.counts[a, size, c] = count if count >= negligible else 0.0
                 alive |= count >= negligible
             size += alive
@@ -347,12 +349,14 @@ def _fade(s: Arrays, kept: Floats, negligible: float) -> None:
         for j in range(s.waiting[a]):
             s.waiting_values[a, waiting] = s.waiting_values[a, j]
             s.waiting_labels[a, waiting] = s.waiting_labels[a, j]
-            s.waiting_weights[a, waiting] = s.waiting_weights[a, j] * kept[a]
+            s.waiting_weights[a, waiting] = (
+                s.waiting_weights[a, j] * kept[a, s.waiting_labels[a, j]]
+            )
             waiting += s.waiting_weights[a, waiting] >= negligible
         s.sizes[a], s.waiting[a] = size, waiting
         for k in range(s.apart.shape[1]):
             for c in range(s.apart.shape[2]):
-                count = s.apart[a, k, c] * kept[a]
+                count = s.apart[a, k, c] * kept[a, c]
                 s.apart[a, k, c] = count if count >= negligible else 0.0
 
 

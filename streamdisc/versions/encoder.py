@@ -57,6 +57,8 @@ class Encoder:
         return self._entries.setdefault(name, (self.bins[name], entries))
 
     def _any_row(self, x: Mapping[Any, Any]) -> dict[Any, Any]:
+        if type(x) is not dict and not isinstance(x, Mapping):
+            raise InputError(f"a row must be a dict; got a {type(x).__name__}")
         out: dict[Any, Any] = {}
         for name, value in x.items():
             known = self._entries.get(name)

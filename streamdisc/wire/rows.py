@@ -1,14 +1,12 @@
 """Rows, by column."""
 
 from collections.abc import Callable, Mapping, Sequence
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from streamdisc.errors import InputError
-from streamdisc.frames import is_number, read_number
-from streamdisc.labels import check_class_count, read_labels, read_weights
+from streamdisc.labels import check_class_count, levels_of, read_labels, read_weights
 from streamdisc.types import Batch, Codes, Floats, Name, Objects
 from streamdisc.v1 import rows_pb2
 from streamdisc.wire.names import label_from_proto, label_to_proto, name_fields, name_from_proto
@@ -33,17 +31,10 @@ def columns_to_proto(batch: Batch, columns: Any) -> None:
     for name, objects in batch.nominal.items():
         levels: dict[Any, int] = {}
         codes = [
-            -1 if value is None else levels.setdefault(_level(name, value), len(levels))
-            for value in objects
+            -1 if value is None else levels.setdefault(value, len(levels))
+            for value in levels_of(objects)
         ]
         columns.add(**name_fields(name), levels=map(label_to_proto, levels), codes=codes)
-
-
-def _level(name: Name, value: Any) -> Any:
-    """A nominal value as a kind that a `Label` holds. Any other, such as a date, goes as text."""
-    if isinstance(value, str | Integral | np.bool_):
-        return value
-    return read_number(name, value) if is_number(value) else str(value)
 
 
 def batch_from_proto(message: rows_pb2.Rows, naming: Naming = name_from_proto) -> Batch:

@@ -170,3 +170,46 @@ def test_merge_refuses_a_clash_of_kinds(d):
     with pytest.raises(sd.InputError, match="'city'"):
         d.merge(other)
     assert d.examples == 21
+
+
+def test_nulls_in_dictionary_columns_are_missing():
+    y = pa.chunked_array([pa.array([None] * 10 + ["a"] * 10 + ["b"] * 20).dictionary_encode()])
+    x = pa.array([1.0] * 20 + [None] * 5 + [2.0] * 15).dictionary_encode()
+    version = sd.fit(pa.table({"x": x}), y)
+    assert (version.examples, version.cuts) == (30, {"x": (1.5,)})
+    assert version.bins["x"].missing.sum() == 5
+
+
+@pytest.mark.parametrize(
+    "y",
+    [
+        np.ma.masked_equal([0, 1, 9], 9),
+        pa.array([True, False, None]),
+        pl.Series([2**60, 2**60 + 1, None]),
+        pl.Series(["a", "b", None], dtype=pl.Categorical),
+        pd.Series(["a", 1, None]),
+    ],
+)
+def test_columns_of_labels_with_a_gap(y):
+    version = sd.fit(np.zeros((3, 1)), y)
+    assert (version.examples, len(version.classes)) == (2, 2)
+
+
+@pytest.mark.parametrize("frame", FRAMES)
+def test_dates_and_nested_values_are_nominal(frame, tmp_path):
+    times = np.arange(40).astype("M8[s]").astype("M8[ns]")
+    X = frame({"x": range(40), "t": times, "tags": [["a", "b"]] * 40, "o": [{"k": 1}] * 40})
+    d = sd.Discretizer("chi2")
+    d.learn_many(X, np.arange(40) > 19)
+    d.learn_one({"x": 1, "t": pd.Timestamp(0), "tags": ["c"], "o": {}}, False)
+    assert d.refresh().unbinned == ("t", "tags", "o")
+    d.save(tmp_path / "d")
+    before, after = d.engine.sample(), sd.Discretizer.load(tmp_path / "d").engine.sample()
+    assert before.nominal["t"].tolist() == after.nominal["t"].tolist()
+
+
+def test_a_row_that_does_not_count_decides_no_kind():
+    rows, y = [{"a": "n/a"}] + [{"a": i % 2} for i in range(40)], [None] + [0, 1] * 20
+    d = sd.Discretizer()
+    d.learn_many(rows, y)
+    assert d.refresh().cuts == sd.fit(rows, y).cuts == {"a": (0.5,)}

@@ -53,10 +53,21 @@ def test_one_hot():
 def test_woe_is_for_the_class_that_sorts_last():
     d = sd.Discretizer(output="woe", cuts={"x": [1.5]})
     d.learn_many([{"x": x} for x in [2] * 40 + [1] * 60], ["yes"] * 30 + ["no"] * 60 + ["yes"] * 10)
-    assert d.refresh().examples == 0  # the cuts never change, but the evidence does
+    d.refresh()
     woe = d.transform_one({"x": 2})["x"]
     assert woe == pytest.approx(math.log((30 / 40 + 0.01) / (10 / 60 + 0.01)))
     assert d.transform_one({"x": None}) == {"x": 0.0}
+
+
+def test_woe_grows_under_steady_cuts_until_frozen():
+    d = sd.Discretizer(output="woe")
+    X, y, seen = [{"x": 0}, {"x": 1}] * 500, [0, 1] * 500, []
+    for step in (d.refresh, d.refresh, d.freeze, d.refresh, d.release):
+        d.learn_many(X, y)
+        seen.append(d.transform_one({"x": 1})["x"])
+        step()
+    assert len(d.versions) == 1
+    assert seen[0] < seen[1] < seen[2] == seen[3] == seen[4] < d.transform_one({"x": 1})["x"]
 
 
 def test_woe_has_a_value_for_each_class_beyond_two():

@@ -86,3 +86,10 @@ def test_one_thread_may_transform_while_another_learns():
     possible = {v.transform_one({"a": 0.5}, "representative")["a"] for v in d.versions}
     assert seen and set(seen) <= {0.0, *possible}
     assert outcome(d) == outcome(learn(sd.Discretizer(), ROWS))
+
+
+def test_an_attribute_that_first_comes_late_in_a_batch():
+    rows = [({"a": i % 2}, i % 2) for i in range(100)] + [({"a": 0, "b": 1}, 0)]
+    d = sd.Discretizer()
+    d.learn_many(*zip(*rows, strict=True))
+    assert outcome(d) == outcome(learn(sd.Discretizer(), rows))

@@ -33,14 +33,15 @@ def test_a_jump_is_published_soon_and_the_old_cut_goes(seed):
     assert "drift" in {version.reason for version in d.versions}
 
 
-@pytest.mark.parametrize("classes", [2, 26])
+@pytest.mark.parametrize(("classes", "apart"), [(2, 1), (7, 0), (26, 1), (26, 0.05), (200, 0)])
 @pytest.mark.parametrize("order", ["shuffled", "by class"])
 @pytest.mark.parametrize("weighted", [False, True])
-def test_adaptive_forgets_nothing_of_a_stationary_stream(classes, order, weighted):
+def test_adaptive_forgets_nothing_of_a_stationary_stream(classes, apart, order, weighted):
     rng = np.random.default_rng(0)
-    y = rng.integers(classes, size=60_000)
+    y = rng.integers(classes, size=40_000)
     y = np.sort(y) if order == "by class" else y
-    X, w = rng.normal(y[:, None], 1, (len(y), 3)), rng.lognormal(0, 2, len(y)) if weighted else None
+    X = rng.normal(y[:, None] * apart, 1, (len(y), 2))
+    w = rng.lognormal(0, 2, len(y)) if weighted else None
     adaptive, plain = learned(X, y, w), learned(X, y, w, forgetting=None)
     assert [v.cuts for v in adaptive.versions] == [v.cuts for v in plain.versions]
     assert weight(adaptive) == weight(plain)
@@ -54,6 +55,21 @@ def test_only_the_attribute_that_drifts_is_forgotten():
     d = learned(X, y)
     assert weight(d) < 10_500
     assert d.engine.cells(1).counts.sum() == pytest.approx(20_000)
+
+
+def test_a_rare_class_outlives_a_change_in_the_common_one():
+    rng = np.random.default_rng(0)
+    y = rng.random(110_000) < 0.002
+    x = rng.normal(10 * y, 1) + 0.5 * (~y & (np.arange(len(y)) > 100_000))
+    d = learned(x[:, None], y)
+    assert weight(d) < 50_000
+    assert all(3 < v.cuts[0][0] < 8 for v in d.versions if v.examples > 50_000)
+
+
+def test_a_new_class_gets_its_cut_soon():
+    rng = np.random.default_rng(0)
+    y = np.arange(71_000) >= 70_000
+    assert learned(rng.normal(10 * y, 1)[:, None], y).version.cuts[0]
 
 
 def test_few_versions_come_late_in_a_stationary_stream():

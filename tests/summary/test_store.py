@@ -55,7 +55,7 @@ def test_store_follows_a_sorted_dict(capacity, steps):
     store, model, missing = new_store(capacity), SortedDict(), np.zeros(CLASSES)
     for action, rows in steps:
         if action == "fade":
-            store.fade(np.array([0.5]), 1e-300)
+            store.fade(0.5, 1e-300)
             for counts in (missing, *model.values()):
                 counts *= 0.5
             continue
