@@ -26,6 +26,8 @@ _SURE = 21.0
 _LIKELY = 2.0
 """What is enough just after a change, when the block that showed it may be partly stale itself."""
 _WARY_BLOCKS = 3
+_ABRUPT = 8
+"""A change that one block shows cuts deeper: what coarse bins can bear still misleads fine cuts."""
 _PRIOR = 0.25
 
 
@@ -141,6 +143,7 @@ def _close_windows(s: Arrays, rows: int, kept: Floats) -> bool:
             share = _share_to_keep(before, counts, s.heaviest[level], _LIKELY if wary else _SURE)
             if share < 1:
                 s.wary[a] = _WARY_BLOCKS
+                share /= _ABRUPT if level == 0 else 1
             if (share < 1 and not kept[a] < share) or (level == 0 and _is_new(before, counts)):
                 kept[a], attention = share, True
             for b in range(BINS):
