@@ -139,11 +139,13 @@ def _close_windows(s: Arrays, rows: int, kept: Floats) -> bool:
         for a in range(len(kept)):
             before, counts = s.before[a, level], s.counts[a]
             wary = level == 0 and s.wary[a] > 0
+            follows_change = s.wary[a] > _WARY_BLOCKS  # the last block had rows from both sides
             s.wary[a] -= wary
             share = _share_to_keep(before, counts, s.heaviest[level], _LIKELY if wary else _SURE)
             if share < 1:
-                s.wary[a] = _WARY_BLOCKS
-                share /= _ABRUPT if level == 0 else 1
+                s.wary[a] = max(s.wary[a], _WARY_BLOCKS + (level == 0 and not wary))
+            if level == 0 and (share < 1 or follows_change):
+                share /= _ABRUPT
             if (share < 1 and not kept[a] < share) or (level == 0 and _is_new(before, counts)):
                 kept[a], attention = share, True
             for b in range(BINS):

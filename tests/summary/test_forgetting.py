@@ -21,10 +21,10 @@ def weight(discretizer):
     return discretizer.engine.cells(0).counts.sum()
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(20))
 def test_a_jump_is_published_soon_and_the_old_cut_goes(seed):
     rng = np.random.default_rng(seed)
-    d = learned(*stepped(rng, 100_000 + 37 * seed, 0.3))
+    d = learned(*stepped(rng, 100_000 + 13 * seed, 0.3))
     d.learn_many(*stepped(rng, 2000, 0.7))
     assert any(abs(cut - 0.7) < 0.01 for cut in d.version.cuts[0])
     d.learn_many(*stepped(rng, 3000, 0.7))
