@@ -4,7 +4,7 @@ import numpy as np
 
 from streamdisc.compiled import inlined, kernel, summing, uncounted
 from streamdisc.search import build_tree, search_tree
-from streamdisc.types import Cells, Codes, Floats, Ints
+from streamdisc.types import Cells, Codes, Floats
 
 MISSING = -1
 """The index of a missing value. Special value `k` has index `MISSING - 1 - k`."""
@@ -118,18 +118,3 @@ def row_sums(counts: Floats) -> Floats:
         for i in range(len(counts)):
             sums[i] += counts[i, c]
     return sums
-
-
-@kernel
-def gather_columns(values: Floats, sources: Ints, start: int, out: Floats) -> None:
-    """Copy rows from `start` on: `out[a]` gets `values[sources[a]]`, or NaN where that is -1."""
-    step = 32 if values.strides[1] > values.strides[0] else out.shape[1]  # stay in cache
-    for first in range(0, out.shape[1], max(step, 1)):
-        last = min(first + step, out.shape[1])
-        for a in range(len(sources)):
-            if sources[a] < 0:
-                out[a, first:last] = np.nan
-                continue
-            source = np.uint64(sources[a])
-            for j in range(first, last):
-                out[a, np.uint64(j)] = values[source, np.uint64(start + j)]

@@ -2,7 +2,7 @@
 
 import copy
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 from operator import call
@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from streamdisc.binning import BLOCK, gather_columns
+from streamdisc.binning import BLOCK
+from streamdisc.chunks import CHUNK_VALUES, lined_up
 from streamdisc.compiled import parallel_map
 from streamdisc.drift import Alert, Monitor, set_baseline
 from streamdisc.errors import InputError
-from streamdisc.labels import LEAST_WEIGHT, levels_of
 from streamdisc.publisher import Rerun
 from streamdisc.scheduler import NEVER, Scheduler
 from streamdisc.schema import Schema
@@ -25,9 +25,6 @@ from streamdisc.summary.pane import Layout
 from streamdisc.summary.summary import without_special
 from streamdisc.types import Batch, Cells, Floats, Label, Name
 from streamdisc.versions import History, Version
-
-_CHUNK_VALUES = 160_000
-"""The values lined up at a time: enough to share among threads, few enough to stay in cache."""
 
 
 class Engine:
@@ -108,10 +105,10 @@ class Engine:
             rows = self.schema.conform(batch, self.settings)
             start = 0
             for row, news in self.schema.steps(batch, rows, self.settings):
-                self._learn(rows, start, row)
+                self._learn(rows[start:row])
                 self.adopt(self.schema.extended(self.settings, **news))
                 start = row
-            self._learn(rows, start, len(rows))
+            self._learn(rows[start:] if start else rows)
         if unlabelled is not None:
             self.observe(unlabelled)
         self._announce()
@@ -119,7 +116,7 @@ class Engine:
     def observe(self, rows: Batch) -> None:
         """Show rows to the monitor alone. Labels and unknown attributes are ignored."""
         unlabelled = replace(rows, classes=(), labels=np.full(len(rows), -1, np.int32))
-        for chunk in self._lined_up(unlabelled, 0, len(rows)) if self.publish else ():
+        for chunk in lined_up(unlabelled, self.schema, nominal=False) if self.publish else ():
             self._news += self.monitor.observe(self._for_monitor(chunk), self.examples)
         self._announce()
 
@@ -130,37 +127,16 @@ class Engine:
         self._news += self.monitor.observe_counts(version, counts, self.examples)
         self._announce()
 
-    def _lined_up(self, rows: Batch, start: int, stop: int) -> Iterator[Batch]:
-        """Chunks of `rows` with the summary's columns and class numbers, contiguous in memory."""
-        names, classes = self.names, self.classes
-        sources = np.arange(len(names))
-        if rows.names != names:
-            position = {name: i for i, name in enumerate(rows.names)}
-            sources = np.array([position.get(name, -1) for name in names], np.int64)
-        codes = None
-        if rows.classes != classes[: len(rows.classes)]:
-            codes = np.array([self.schema.codes.get(c, -1) for c in rows.classes], np.int32)
-        step = max(_CHUNK_VALUES // max(len(names), 1), 4 * BLOCK)
-        for first in range(start, stop, step):
-            part = slice(first, min(first + step, stop))
-            labels = rows.labels[part].copy() if codes is None else codes.take(rows.labels[part])
-            values = np.empty((len(names), len(labels)))
-            gather_columns(rows.values, sources, first, values)
-            weights = np.maximum(rows.weights[part], LEAST_WEIGHT)
-            sampled = rows.nominal if self.settings.rows_to_sample else {}
-            nominal = {name: levels_of(column[part]) for name, column in sampled.items()}
-            yield Batch(names, values, nominal, classes, labels, weights)
-
     def _for_monitor(self, rows: Batch) -> Batch:
         return without_special(rows, self.summary.layout.special)
 
-    def _learn(self, rows: Batch, start: int, stop: int) -> None:
-        for chunk in self._lined_up(rows, start, stop):
+    def _learn(self, rows: Batch) -> None:
+        for chunk in lined_up(rows, self.schema, nominal=self.settings.rows_to_sample > 0):
             jobs = [partial(self._summarise, chunk)]
             if self.publish:
                 jobs.append(partial(self._monitor, chunk, self.examples))
             # The two share nothing, so a large chunk has them run side by side.
-            run = parallel_map if chunk.values.size > _CHUNK_VALUES // 4 else map
+            run = parallel_map if chunk.values.size > CHUNK_VALUES // 4 else map
             list(run(call, jobs))
 
     def _monitor(self, chunk: Batch, examples: int) -> None:

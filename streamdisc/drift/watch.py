@@ -24,7 +24,7 @@ from streamdisc.drift.windows import (
     scratch_space,
 )
 from streamdisc.errors import InputError
-from streamdisc.summary.store import corner
+from streamdisc.summary.growth import corner
 from streamdisc.types import Codes, Floats, Ints
 
 STATE = (

@@ -11,7 +11,8 @@ from streamdisc.saving.checks import require
 from streamdisc.summary import AdaptiveSummary, FadingSummary, Summary, WindowedSummary
 from streamdisc.summary.pane import Layout, Pane
 from streamdisc.summary.sample import NO_ROWS, concatenate
-from streamdisc.summary.store import ROOM, Store
+from streamdisc.summary.store import Store
+from streamdisc.summary.store_kernels import ROOM
 from streamdisc.summary.window import MOST_PANES
 from streamdisc.types import Batch
 from streamdisc.v1 import state_pb2 as pb

@@ -15,7 +15,7 @@ import numpy as np
 
 from streamdisc.binning import BLOCK, count_bins, locate_among_few, row_sums
 from streamdisc.compiled import kernel
-from streamdisc.summary.store import copied_into, corner, roomy
+from streamdisc.summary.growth import copied_into, corner, roomy
 from streamdisc.types import Batch, Cells, Codes, Floats, Ints
 
 BINS = 16

@@ -1,0 +1,50 @@
+"""Cutting a batch into chunks that are laid out as the summary and the monitor need them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from streamdisc.binning import BLOCK
+from streamdisc.compiled import kernel
+from streamdisc.labels import LEAST_WEIGHT, levels_of
+from streamdisc.schema import Schema
+from streamdisc.types import Batch, Floats, Ints
+
+CHUNK_VALUES = 160_000
+"""The values in a chunk: enough to share among threads, few enough to stay in cache."""
+
+
+def lined_up(rows: Batch, schema: Schema, nominal: bool) -> Iterator[Batch]:
+    """Copies of `rows` with the schema's columns and class numbers, contiguous in memory."""
+    names, classes = schema.names, schema.classes
+    sources = np.arange(len(names))
+    if rows.names != names:
+        position = {name: i for i, name in enumerate(rows.names)}
+        sources = np.array([position.get(name, -1) for name in names], np.int64)
+    codes = None
+    if rows.classes != classes[: len(rows.classes)]:
+        codes = np.array([schema.codes.get(label, -1) for label in rows.classes], np.int32)
+    step = max(CHUNK_VALUES // max(len(names), 1), 4 * BLOCK)
+    for start in range(0, len(rows), step):
+        part = slice(start, start + step)
+        labels = rows.labels[part].copy() if codes is None else codes.take(rows.labels[part])
+        weights = np.maximum(rows.weights[part], LEAST_WEIGHT)
+        values = np.empty((len(names), len(labels)))
+        _gather_columns(rows.values, sources, start, values)
+        others = {name: levels_of(column[part]) for name, column in rows.nominal.items() if nominal}
+        yield Batch(names, values, others, classes, labels, weights)
+
+
+@kernel
+def _gather_columns(values: Floats, sources: Ints, start: int, out: Floats) -> None:
+    """Copy rows from `start` on: `out[a]` gets `values[sources[a]]`, or NaN where that is -1."""
+    step = 32 if values.strides[1] > values.strides[0] else out.shape[1]  # stay in cache
+    for first in range(0, out.shape[1], max(step, 1)):
+        last = min(first + step, out.shape[1])
+        for a in range(len(sources)):
+            if sources[a] < 0:
+                out[a, first:last] = np.nan
+                continue
+            source = np.uint64(sources[a])
+            for j in range(first, last):
+                out[a, np.uint64(j)] = values[source, np.uint64(start + j)]
