@@ -10,13 +10,20 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 from river import datasets, evaluate, linear_model, metrics
-from streamdisc_client import Client, LocalDiscretizer, RemoteDiscretizer, UnavailableError, ctl
+from streamdisc_client import (
+    Client,
+    LocalDiscretizer,
+    RemoteDiscretizer,
+    UnavailableError,
+    ctl,
+    parts,
+)
 
 import streamdisc as sd
 from streamdisc import wire
 from streamdisc.errors import InputError
 from streamdisc.versions import Bins, Version
-from tests.service.rows import publish_twice
+from tests.service.rows import publish_twice, stepped
 
 CLIENTS = Path(__file__).parents[2] / "clients"
 VECTORS = json.loads((CLIENTS / "vectors.json").read_text())
@@ -94,10 +101,48 @@ def test_a_river_pipeline_learns_on_the_server(client, stream):
         each[0].close()
 
 
-def test_a_refused_row_does_not_take_its_batch_along(client, stream):
+@pytest.mark.parametrize(("learned", "asked"), [(0, "0"), ("0", 0)])
+def test_a_local_discretizer_matches_names_as_the_server_does(
+    client, stream, monkeypatch, learned, asked
+):
+    X, y = stepped(200)
+    client.learn(stream, [{learned: x} for x in X[:, 0]], y)
+    version, rows, reports = client.refresh(stream), [{asked: 0.1}, {asked: 0.9}], []
+    monkeypatch.setattr(client, "report_bins", lambda *report: reports.append(report[-1]))
+    with LocalDiscretizer(client, stream) as local:
+        assert local.version == version
+        assert client.discretize(stream, rows).bins.tolist() == [[0], [1]]
+        assert local.transform_many(rows).tolist() == [[0], [1]]
+        assert local.transform_one(rows[1]) == {asked: 1}
+    assert reports == [{learned: ([1, 2], 0)}]
+
+
+def test_rows_given_again_after_an_outage_count_once(client, stream, monkeypatch):
+    def lose_the_reply(*arguments, **options):
+        Client.learn(client, *arguments, **options)
+        raise UnavailableError("no answer")
+
+    remote, waiting = RemoteDiscretizer(client, stream, batch_size=2), [1.0, 2.0, 3.0, 4.0, 5.0]
+    with monkeypatch.context() as outage, pytest.raises(UnavailableError):
+        outage.setattr(client, "learn", lose_the_reply)
+        while waiting:
+            remote.learn_one({"x": waiting[0]}, 0)
+            waiting.pop(0)
+    for x in waiting:
+        remote.learn_one({"x": x}, 0)
+    remote.close()
+    assert client.get_stream(stream).examples == 5
+
+
+@pytest.mark.parametrize("part_values", [parts.PART_VALUES, 10], ids=["whole", "in parts"])
+@pytest.mark.parametrize("text", ["oops", "oops\ud800"], ids=["text", "half a character"])
+def test_a_refused_row_does_not_take_its_batch_along(
+    client, stream, monkeypatch, part_values, text
+):
+    monkeypatch.setattr(parts, "PART_VALUES", part_values)
     remote = RemoteDiscretizer(client, stream)
     client.learn(stream, [{"x": 0.0}], [0])
-    remote._rows += [({"x": value}, 0, 1.0) for value in (1.0, "oops", 3.0)]
+    remote._rows += [({"x": value}, 0, 1.0) for value in (1.0, text, 3.0)]
     with pytest.raises(InputError, match="oops"):
         remote.flush()
     remote.close()
@@ -141,6 +186,12 @@ def test_ctl(server, client, tmp_path):
     run(["backup", str(tmp_path / "backup")])
     run("delete day --yes")
     assert run("get day", code=1) == "Error: there is no stream 'day'\n"
+
+
+def test_ctl_says_how_to_repeat_a_merge_that_got_no_answer(nobody, tmp_path):
+    sd.Discretizer().save(path := tmp_path / "shard.sd")
+    command = ["--address", nobody.address, "--timeout", "0.2", "merge", "day", str(path)]
+    assert "repeat it with --request-id " in CliRunner().invoke(ctl.main, command).output
 
 
 def test_the_example_runs(server, monkeypatch, capsys):

@@ -8,8 +8,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from sklearn.datasets import load_iris
-from streamdisc_client import AlreadyExistsError, InvalidError, NotFoundError
-from streamdisc_client import client as client_module
+from streamdisc_client import AlreadyExistsError, InvalidError, NotFoundError, parts
 
 import streamdisc as sd
 from streamdisc import saving
@@ -71,12 +70,35 @@ def test_a_refused_batch_changes_nothing_and_frees_its_id(client, stream):
 
 
 def test_a_large_table_goes_in_parts(client, stream, monkeypatch):
-    monkeypatch.setattr(client_module, "PART_VALUES", 300)
+    monkeypatch.setattr(parts, "PART_VALUES", 300)
     X, y = stepped(1050)
     assert client.learn(stream, X[:300], y[:300], request_id="big").examples == 300
     assert client.learn(stream, X, y, request_id="big").examples == 1050
     expected = client.refresh(stream).transform_many(X)
     np.testing.assert_array_equal(client.discretize(stream, X).bins, expected)
+
+
+def test_a_failure_says_which_id_was_made_and_how_many_rows_stay(client, stream, monkeypatch):
+    monkeypatch.setattr(parts, "PART_VALUES", 90)
+    X, y = [{"x": 1.0}] * 25 + [{"x": "oops"}], [0] * 26
+    with pytest.raises(InvalidError, match="oops") as caught:
+        client.learn(stream, X, y)
+    assert caught.value.learned == client.get_stream(stream).examples == 20
+    with pytest.raises(InvalidError, match="oops"):
+        client.learn(stream, X, y, request_id=caught.value.request_id)
+    assert client.get_stream(stream).examples == 20
+
+
+def test_long_texts_make_smaller_parts(client, stream):
+    X = [{"x": float(i), "note": f"{i}{'é' * 10_000}"} for i in range(1000)]
+    assert client.learn(stream, X, [0, 1] * 500).examples == 1000
+    assert client.discretize(stream, X).bins[:, 1].tolist() == [row["note"] for row in X]
+
+
+def test_text_is_refused_where_special_values_are_declared(client):
+    client.create_stream("special", special={"x": [-1]})
+    with pytest.raises(InvalidError, match="numeric"):
+        client.discretize("special", [{"x": -1}, {"x": "a"}])
 
 
 def test_no_rows(client, stream):

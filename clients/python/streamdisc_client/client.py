@@ -18,18 +18,14 @@ from streamdisc.errors import InputError, whole_number
 from streamdisc.frames import Table, read_batch
 from streamdisc.saving.monitor import alert_from_proto
 from streamdisc.settings import Settings
-from streamdisc.types import Batch
 from streamdisc.v1 import alerts_pb2, discretize_pb2, history_pb2, learn_pb2, streams_pb2
 from streamdisc.v1.version_pb2 import VersionRef
 from streamdisc.versions import Version
 from streamdisc_client.connection import TLS, Connection
-from streamdisc_client.errors import NotFoundError, translate
+from streamdisc_client.errors import NotFoundError, ServiceError, translate
+from streamdisc_client.parts import split
 from streamdisc_client.results import Discretized, Learned, StreamInfo
 from streamdisc_client.watching import AlertWatch, VersionWatch
-
-PART_VALUES = 1 << 18
-"""A larger table goes in parts. A nominal value counts as `NOMINAL_COST` numbers."""
-NOMINAL_COST = 8
 
 Which = int | str | datetime | Version | None
 """A version's number, tag or time, the version itself, or None for the active one."""
@@ -54,7 +50,8 @@ class Client:
         True trusts the public CAs, a `TLS` names files, and False is plain text. By default
         only a loopback address is plain text.
     timeout
-        Seconds for each request, its retries included.
+        Seconds for each request, its retries included. The default outlasts the compiling that
+        a newly installed server does first.
     """
 
     def __init__(
@@ -62,7 +59,7 @@ class Client:
         address: str = "127.0.0.1:50051",
         token: str | None = None,
         tls: bool | TLS | None = None,
-        timeout: float = 30.0,
+        timeout: float = 60.0,
     ) -> None:
         self.address, self._tls, self._has_token = address, tls, bool(token)
         self._connection = Connection(address, token, tls, timeout)
@@ -140,10 +137,10 @@ class Client:
         """Learn a data frame, a 2-D array or a list of rows. Returns once they are on disk.
 
         A large table goes in parts, with the ids ID, ID/1, ID/2 and so on. Each part is applied
-        whole and once, so after a failure, repeat the call with the same `request_id`.
+        whole and once, so after a failure, repeat the call with the error's `request_id`.
         """
         request_id = request_id or uuid.uuid4().hex
-        parts, duplicate = _parts(read_batch(X, y, w)), True
+        parts, learned, duplicate = split(read_batch(X, y, w)), 0, True
         if len(request_id) > 120:
             raise InputError("a request id has at most 120 characters")
         for i, part in enumerate(parts):
@@ -151,7 +148,8 @@ class Client:
             request = learn_pb2.LearnRequest(stream=stream, request_id=part_id)
             wire.batch_to_proto(part, request.rows)
             request.rows.SetInParent()
-            reply = self._call("Learn", request)
+            reply = self._write("Learn", request, request_id, learned)
+            learned += len(part)
             duplicate &= reply.duplicate
         return Learned(reply.examples, reply.version, reply.revision, duplicate)
 
@@ -174,8 +172,16 @@ class Client:
             summary=summary if isinstance(summary, bytes) else saving.dumps(summary.engine),
             append=append,
         )
-        reply = self._call("MergeSummary", request).response
+        reply = self._write("MergeSummary", request, request.request_id).response
         return Learned(reply.examples, reply.version, reply.revision, reply.duplicate)
+
+    def _write(self, method: str, request: Any, request_id: str, learned: int = 0) -> Any:
+        """A failure says how to go on without counting a row twice."""
+        try:
+            return self._call(method, request)
+        except ServiceError as error:
+            error.request_id, error.learned = request_id, learned
+            raise
 
     # Discretizing
 
@@ -197,7 +203,7 @@ class Client:
             raise InputError(f"output must be one of {', '.join(_OUTPUTS)}; got {output!r}")
         (asked, fields), table = _OUTPUTS[output], Table(X)
         replies = []
-        for part in _parts(table.batch()):
+        for part in split(table.batch()):
             request = discretize_pb2.DiscretizeRequest(
                 stream=stream, version=_ref(version), output=asked, unmonitored=not monitor
             )
@@ -295,11 +301,6 @@ def _ref(version: Which) -> VersionRef | None:
         case Version():
             return VersionRef(number=version.number)
     return VersionRef(number=whole_number("version", version, 0))
-
-
-def _parts(batch: Batch) -> list[Batch]:
-    rows = max(1, PART_VALUES // (1 + len(batch.names) + NOMINAL_COST * len(batch.nominal)))
-    return [batch[start : start + rows] for start in range(0, len(batch) or 1, rows)]
 
 
 def _gather(table: Table, replies: list[Any], field: str) -> Any:

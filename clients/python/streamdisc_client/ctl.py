@@ -24,7 +24,7 @@ from streamdisc.errors import InputError
 from streamdisc.settings import Settings
 from streamdisc.versions import Version
 from streamdisc.versions.display import printable
-from streamdisc_client import TLS, Client, ServiceError, StreamInfo
+from streamdisc_client import TLS, Client, ServiceError, StreamInfo, UnavailableError
 from streamdisc_client.client import Which
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -36,6 +36,9 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
+        except UnavailableError as error:
+            advice = f"; repeat it with --request-id {error.request_id}" * bool(error.request_id)
+            raise click.ClickException(printable(f"{error}{advice}")) from None
         except (ServiceError, InputError, OSError) as error:
             raise click.ClickException(printable(str(error))) from None
 

@@ -11,13 +11,18 @@ from streamdisc.errors import InputError
 class ServiceError(Exception):
     """A call failed. `reason` is the server's word for why, such as "LIMIT_EXCEEDED", if any."""
 
+    request_id: str | None = None
+    """Of the `learn`, `merge` or `append` that failed, also if the id was made for you."""
+    learned = 0
+    """The first rows of a large table, whose parts were applied before this one failed."""
+
     def __init__(self, message: str, code: StatusCode = StatusCode.UNKNOWN, reason: str = ""):
         super().__init__(message)
         self.code, self.reason = code, reason
 
 
 class InvalidError(ServiceError, InputError):
-    """The input was refused, and nothing changed."""
+    """The input was refused. Nothing changed, unless `learned` says so."""
 
 
 class NotFoundError(ServiceError, LookupError):
@@ -33,7 +38,7 @@ class DeniedError(ServiceError):
 
 
 class UnavailableError(ServiceError):
-    """No answer in time. A write may have been applied: repeat it with the same request id."""
+    """No answer in time. A write may have been applied: repeat it with its `request_id`."""
 
 
 _BY_CODE = {

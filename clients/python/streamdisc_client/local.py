@@ -1,10 +1,12 @@
 """Applying a stream's cuts in this process."""
 
 import logging
+import re
 import threading
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -25,17 +27,30 @@ log = logging.getLogger(__name__)
 RETRY_SECONDS = 1.0
 
 
+def _spellings(name: Name) -> tuple[Name, ...]:
+    """The server matches attributes by text, so an array's column 0 is a frame's "0"."""
+    text = str(name)
+    return (text, int(text)) if re.fullmatch("0|-?[1-9][0-9]{0,255}", text) else (name,)
+
+
+def _with_all_spellings(version: Version) -> Version:
+    bins = {each: bins for name, bins in version.bins.items() for each in _spellings(name)}
+    unbinned = tuple(each for name in version.unbinned for each in _spellings(name))
+    return replace(version, bins={**bins, **version.bins}, unbinned=unbinned)
+
+
 class _Tally:
     """A version, where it came from, and how often each of its bins has been used."""
 
     def __init__(self, version: Version, stream_id: str = "", revision: int = -1) -> None:
         self.version, self.stream_id, self.revision = version, stream_id, revision
+        self.applied = _with_all_spellings(version)
         self._lock = threading.Lock()
         self._rows = 0
         self._counts: Counter[tuple[Name, int]] = Counter()
 
     def add_one(self, indices: Mapping[Name, Any]) -> None:
-        bins = self.version.bins
+        bins = self.applied.bins
         found = [item for item in indices.items() if item[0] in bins and type(item[1]) is int]
         with self._lock:
             self._rows += 1
@@ -43,9 +58,9 @@ class _Tally:
 
     def add_many(self, table: Table) -> None:
         found = {}
-        indices = self.version.indices(table.names, table.values)
+        indices = self.applied.indices(table.names, table.values)
         for name, column in zip(table.names, indices, strict=True):
-            if name in self.version.bins:
+            if name in self.applied.bins:
                 counts = np.bincount(column[column >= 0]).tolist()
                 found.update({(name, index): count for index, count in enumerate(counts)})
         with self._lock:
@@ -59,8 +74,9 @@ class _Tally:
             self._rows, self._counts = 0, Counter()
         report = {}
         for name, bins in self.version.bins.items() if rows else ():
-            used = [counts[name, index] for index in range(len(bins.representatives))]
-            report[name] = used, rows - sum(used)
+            names, indices = _spellings(name), range(len(bins.representatives))
+            used = [sum(counts[each, index] for each in names) for index in indices]
+            report[name] = used, max(rows - sum(used), 0)
         return report
 
 
@@ -114,14 +130,14 @@ class LocalDiscretizer:
 
     def transform_one(self, x: Mapping[Any, Any], output: str = "index") -> dict[Any, Any]:
         tally = self._tally
-        result = tally.version.transform_one(x, output)
+        result = tally.applied.transform_one(x, output)
         if self._report_seconds:
-            tally.add_one(result if output == "index" else tally.version.transform_one(x))
+            tally.add_one(result if output == "index" else tally.applied.transform_one(x))
         return result
 
     def transform_many(self, X: Any, output: str = "index") -> Any:
         tally = self._tally
-        result = tally.version.transform_many(X, output)
+        result = tally.applied.transform_many(X, output)
         if self._report_seconds:
             tally.add_many(Table(X))
         return result

@@ -2,6 +2,7 @@
 
 import time
 import uuid
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +13,7 @@ from streamdisc.labels import read_label, read_weights
 from streamdisc.versions import Version
 from streamdisc.versions.outputs import check_output
 from streamdisc_client.client import Client
+from streamdisc_client.errors import InvalidError, UnavailableError
 from streamdisc_client.local import LocalDiscretizer
 from streamdisc_client.results import Learned
 
@@ -57,6 +59,7 @@ class RemoteDiscretizer(base.Transformer):
         return self._local.version
 
     def learn_one(self, x: dict[Any, Any], y: Any = None, w: float = 1.0) -> None:
+        """If this raises `UnavailableError`, the row was not taken, and can be given again."""
         row = dict(x), read_label(y), read_weights(w, 1)[0] if w != 1 else 1.0
         self.version.transform_one(x)  # refuses text in a numeric attribute
         if self._request_id:
@@ -65,7 +68,8 @@ class RemoteDiscretizer(base.Transformer):
             self._since = time.monotonic()
         self._rows.append(row)
         if len(self._rows) >= self.batch_size or time.monotonic() > self._since + MAX_WAIT_SECONDS:
-            self.flush()
+            with suppress(UnavailableError):  # the row is held, and the next call tries again
+                self.flush()
 
     def learn_many(self, X: Any, y: Any = None, w: Any = None) -> None:
         self.flush()
@@ -96,6 +100,8 @@ class RemoteDiscretizer(base.Transformer):
             request_id = f"{self._request_id}:{start}-{stop}"
             self._catch_up(self.client.learn(self.stream, X, y, w, request_id=request_id))
         except InputError as error:
+            if isinstance(error, InvalidError):
+                start += error.learned
             if stop - start == 1:
                 return [error]
             middle = (start + stop) // 2
