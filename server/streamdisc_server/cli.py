@@ -53,7 +53,12 @@ def _limit_options(command: Any) -> Any:
 @click.option("--tls-cert", type=FILE, help="The server's certificate chain, in PEM.")
 @click.option("--tls-key", type=FILE, help="Its private key.")
 @click.option("--tls-client-ca", type=FILE, help="Require client certificates signed by this CA.")
-@click.option("--tokens", type=FILE, help="Require a token. Lines: 'read TOKEN', 'write TOKEN'.")
+@click.option(
+    "--tokens",
+    type=Path,  # click would quote a path that is missing, and it may be a token given by mistake
+    metavar="FILE",
+    help="Require a token. Lines: 'read TOKEN', 'write TOKEN'.",
+)
 @click.option("--insecure", is_flag=True, help="Listen beyond loopback without TLS or credentials.")
 @click.option("--restore", type=FILE, help="Fill a new data directory from this backup, and exit.")
 @_limit_options

@@ -15,6 +15,8 @@ from streamdisc_server.errors import DamagedError, StartupError, StorageError
 log = logging.getLogger(__name__)
 
 FILE_NAME = "streamdisc.sqlite"
+FILE_MODE = 0o600
+"""It holds real rows, and the directory may be one that others can read."""
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"SDSC")
 
@@ -69,6 +71,7 @@ class Database:
         self._idle_readers: list[sqlite3.Connection] = []
         try:
             self._lock_file = lock(directory)
+            self._path.touch(FILE_MODE)
             self._writer = connect(self._path)
             if not self._writer.execute("SELECT 1 FROM sqlite_master").fetchone():
                 self._writer.executescript(SCHEMA)

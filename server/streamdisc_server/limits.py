@@ -7,6 +7,8 @@ from typing import Any
 
 from streamdisc.errors import InputError, LimitError
 from streamdisc.settings import Settings
+from streamdisc.summary import Window
+from streamdisc.summary.window import PANES
 
 MAX_TEXT = 256
 """Characters in an attribute's name, a label or a nominal value that is kept."""
@@ -52,13 +54,21 @@ class Limits:
     def check_size(self, settings: Settings, attributes: int, classes: int) -> None:
         at_most(self.max_attributes, attributes, "the number of attributes")
         at_most(self.max_classes, classes, "the number of classes")
-        doubles = attributes * (settings.capacity * (classes + 2) + settings.rows_to_sample)
+        cells, rows = _held(settings.capacity, settings), _held(settings.rows_to_sample, settings)
+        doubles = attributes * (cells * (classes + 2) + rows)
         at_most(
             self.max_stream_mib,
             doubles * 8 >> 20,
             f"the size in MiB of {attributes:,} attributes and {classes} classes"
             f" at capacity {settings.capacity:,}",
         )
+
+
+def _held(per_pane: int, settings: Settings) -> int:
+    """A window has cells and a sample for each of its panes, though no more than it has rows."""
+    if not isinstance(window := settings.forgetting, Window):
+        return per_pane
+    return max(per_pane, (PANES + 1) * min(per_pane, window.n // PANES))
 
 
 def at_most(limit: int, amount: int, what: str) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from streamdisc.atomic import replacing
 from streamdisc.v1 import streams_pb2
-from streamdisc_server.database import FILE_NAME, check_format, connect, lock
+from streamdisc_server.database import FILE_MODE, FILE_NAME, check_format, connect, lock
 from streamdisc_server.errors import StartupError
 
 
@@ -20,6 +20,7 @@ def restore(backup: Path, directory: Path) -> None:
                 raise StartupError(f"{directory} already holds data: restore into a new directory")
             with replacing(directory / FILE_NAME) as copy:
                 shutil.copyfile(backup, copy)
+                copy.chmod(FILE_MODE)
                 with closing(connect(copy)) as connection:
                     check_format(connection, backup)
                     if connection.execute("PRAGMA integrity_check").fetchone() != ("ok",):

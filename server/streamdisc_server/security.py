@@ -101,8 +101,12 @@ def _digest(token: str) -> bytes:
 
 def _read_tokens(path: Path) -> dict[bytes, bool]:
     """Whether each token may write. No message quotes a line, since it may hold a token."""
+    try:
+        lines = path.read_text("ascii", "replace").splitlines()
+    except OSError as error:
+        raise StartupError(f"--tokens must name a file of tokens: {error.strerror}") from None
     may_write = {}
-    for number, line in enumerate(path.read_text("ascii", "replace").splitlines(), 1):
+    for number, line in enumerate(lines, 1):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
         match line.split():

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from streamdisc.engine import Engine
 from streamdisc.errors import InputError, UnknownVersionError
-from streamdisc.v1 import alerts_pb2, history_pb2, monitor_pb2, streams_pb2, version_pb2
+from streamdisc.v1 import alerts_pb2, history_pb2, monitor_pb2, version_pb2
 from streamdisc.versions import History, Version
 from streamdisc_server.broadcast import Broadcast
 from streamdisc_server.discretize import Published
@@ -68,7 +68,6 @@ class Stream:
         self.published = Published(store.version(self.info.active_version))
         self.alerts: Sequence[monitor_pb2.Alert] = store.alerts().alerts
         self.activity = Activity()
-        self.changes: Broadcast[streams_pb2.Stream] = Broadcast()
         self.version_changes: Broadcast[history_pb2.WatchResponse] = Broadcast()
         self.alert_changes: Broadcast[alerts_pb2.WatchAlertsResponse] = Broadcast()
         self._older: dict[int, Published] = {}
@@ -79,10 +78,6 @@ class Stream:
         self._traffic: Traffic | None = None
         self._closed: RefusedError | None = None
         self._set_timer()
-
-    @property
-    def active(self) -> Version:
-        return self.published.version
 
     # Reading versions
 
@@ -169,8 +164,6 @@ class Stream:
             self.alert_changes.send(
                 alerts_pb2.WatchAlertsResponse(stream_id=before.id, alert=alert)
             )
-        if commit.info or commit.active:
-            self.changes.send(self.info)
         if self.info.refresh_seconds != before.refresh_seconds:
             self._clear_timer()
             self._set_timer()
@@ -211,7 +204,6 @@ class Stream:
             traffic, self._traffic = self._traffic, None
             if self.info.examples:
                 await self._try(partial(Ledger.observe, traffic=traffic))
-            self.changes.send(self.info)
         self._flusher = None
 
     async def _try(self, job: Callable[[Ledger], Any]) -> bool:
@@ -227,7 +219,7 @@ class Stream:
     # Ending
 
     def end_watches(self, error: RefusedError) -> None:
-        for broadcast in (self.changes, self.version_changes, self.alert_changes):
+        for broadcast in (self.version_changes, self.alert_changes):
             broadcast.end(error)
 
     async def delete(self) -> None:

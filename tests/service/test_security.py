@@ -1,12 +1,20 @@
 """Exposure, credentials and the limits that flags set."""
 
 import os
+from contextlib import closing
 
 import pytest
+from click.testing import CliRunner
 from streamdisc_client import TLS, Client, DeniedError, InvalidError, ServiceError, UnavailableError
+from streamdisc_server import cli
+from streamdisc_server.database import Database
 from streamdisc_server.errors import StartupError
+from streamdisc_server.limits import Limits
 from streamdisc_server.security import Address, Security
 
+import streamdisc as sd
+from streamdisc.errors import LimitError
+from streamdisc.settings import Settings
 from tests.service.harness import Server, make_certificate
 from tests.service.rows import eventually
 
@@ -46,6 +54,12 @@ def test_a_bad_token_file_is_refused_without_being_quoted(tmp_path, line):
     with pytest.raises(StartupError) as caught:
         Security(tokens=tmp_path / "t")
     assert "secret" not in str(caught.value).replace(str(tmp_path), "")
+
+
+def test_a_token_given_in_place_of_the_file_is_not_quoted(tmp_path):
+    flags = ["--data", str(tmp_path), "--listen", "127.0.0.1:0"]
+    result = CliRunner().invoke(cli.main, flags, env={"STREAMDISC_SERVER_TOKENS": WRITE})
+    assert "must name a file" in result.output and WRITE not in result.output
 
 
 def test_tokens_over_mutual_tls(tmp_path, tokens):
@@ -115,3 +129,16 @@ def test_limits_from_flags(tmp_path):
             next(watch)
             assert not may_watch()
         eventually(may_watch)
+
+
+def test_a_window_is_as_large_as_all_its_panes():
+    limits = Limits(max_stream_mib=20)
+    for forgetting in (None, sd.Window(2000)):
+        limits.check_size(Settings(forgetting=forgetting), attributes=100, classes=2)
+    with pytest.raises(LimitError, match="MiB"):
+        limits.check_size(Settings(forgetting=sd.Window(100_000)), attributes=100, classes=2)
+
+
+def test_only_its_owner_can_read_the_database(tmp_path):
+    with closing(Database(tmp_path)):
+        assert {file.stat().st_mode & 0o777 for file in tmp_path.glob("*.sqlite*")} == {0o600}

@@ -1,5 +1,6 @@
 import json
 import re
+import socket
 import ssl
 from base64 import b64encode
 from http.client import HTTPConnection, HTTPSConnection
@@ -109,6 +110,16 @@ def test_tls_and_tokens_guard_every_path(tmp_path):
             get(server, "/")
         assert server.stop() == 0
     assert "Traceback" not in server.log.read_text()
+
+
+def test_a_token_in_a_malformed_header_stays_out_of_the_log(served):
+    """As when a script reads the token from a file with Windows line ends."""
+    host, port = served.http.split(":")
+    with socket.create_connection((host, int(port))) as connection:
+        request = f"GET / HTTP/1.1\r\nHost: {host}\r\nAuthorization: Bearer {TOKEN}\r\r\n\r\n"
+        connection.sendall(request.encode())
+        assert b" 400 " in connection.recv(100)
+    assert TOKEN not in served.log.read_text()
 
 
 def test_mutual_tls_needs_a_certificate(tmp_path):

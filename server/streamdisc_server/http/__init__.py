@@ -1,6 +1,9 @@
 """The read-only HTTP side of the server: the dashboard and Prometheus metrics."""
 
+import logging
+
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 
 from streamdisc_server.guard import Guard
 from streamdisc_server.http.dashboard import Dashboard
@@ -11,6 +14,15 @@ from streamdisc_server.registry import Streams
 from streamdisc_server.security import Security
 
 DRAIN_SECONDS = 2
+
+
+def _is_fit_to_log(record: logging.LogRecord) -> bool:
+    """aiohttp quotes the line of a malformed request, which may be the one with the token."""
+    return not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError))
+
+
+log = logging.getLogger(__name__)
+log.addFilter(_is_fit_to_log)
 
 
 async def start(
@@ -26,7 +38,7 @@ async def start(
     app.on_response_prepare.append(add_headers)
     app.on_cleanup.append(lambda _: viewer.close())
     runner = web.AppRunner(
-        app, access_log=None, shutdown_timeout=DRAIN_SECONDS, handler_cancellation=True
+        app, logger=log, access_log=None, shutdown_timeout=DRAIN_SECONDS, handler_cancellation=True
     )
     await runner.setup()
     await web.TCPSite(runner, host, port, ssl_context=security.ssl_context()).start()
