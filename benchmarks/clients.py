@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from streamdisc_client import Client, LocalDiscretizer
 
 from benchmarks.timing import best_times, print_table
+from streamdisc_client import Client, LocalDiscretizer
 from tests.clients.driver import Driver
 from tests.clients.languages import LANGUAGES, lacking
 from tests.service.harness import Server

@@ -14,7 +14,6 @@ from urllib.request import urlopen
 
 import numpy as np
 import pandas as pd
-from streamdisc_client import Client
 
 from benchmarks.timing import best_times, print_table
 from streamdisc.engine import Engine
@@ -24,6 +23,7 @@ from streamdisc.report.snapshot import Snapshot
 from streamdisc.report.timeline import timeline
 from streamdisc.settings import Settings
 from streamdisc.versions import History
+from streamdisc_client import Client
 from tests.service.harness import Server
 from tests.views.browser import chromium
 

@@ -19,8 +19,6 @@ from hashlib import sha256
 import grpc
 from google.protobuf.descriptor import FieldDescriptor as Field
 from google.protobuf.message_factory import GetMessageClass
-from streamdisc_client import Client, ServiceError
-from streamdisc_client.errors import translate
 
 from benchmarks.timing import print_table
 from streamdisc import wire
@@ -29,6 +27,8 @@ from streamdisc.frames import read_batch
 from streamdisc.settings import Settings
 from streamdisc.summary.forgetting import HalfLife, Window
 from streamdisc.v1 import rows_pb2, service_pb2, state_pb2
+from streamdisc_client import Client, ServiceError
+from streamdisc_client.errors import translate
 from tests.service.harness import Server
 
 MEMORY_BYTES = 3 << 30

@@ -13,13 +13,13 @@ from contextlib import ExitStack, contextmanager
 
 import grpc
 import numpy as np
-from streamdisc_client import Client
 
 from benchmarks.timing import print_table
 from streamdisc import wire
 from streamdisc.frames import read_batch
 from streamdisc.v1 import discretize_pb2, learn_pb2
 from streamdisc.v1.service_pb2_grpc import DiscretizerServiceStub
+from streamdisc_client import Client
 from tests.service.harness import Server
 
 ATTRIBUTES = 10

@@ -8,9 +8,9 @@ from itertools import islice
 
 import numpy as np
 from river import datasets, evaluate, metrics, naive_bayes
-from streamdisc_client import Client
 
 import streamdisc as sd
+from streamdisc_client import Client
 
 
 @contextmanager

@@ -62,13 +62,14 @@ def share_below(low: float, high: float, point: float) -> float:
 
 def count_bins(cells: Cells, cuts: tuple[float, ...] | Floats) -> Floats:
     """The weight of each class in each bin. A cell that straddles a cut is shared by width."""
-    return _count_bins(*cells, np.asarray(cuts, dtype=np.float64))
+    table = np.zeros((len(cuts) + 1, cells.counts.shape[1]))
+    fill_bins(*cells, np.asarray(cuts, dtype=np.float64), table)
+    return table
 
 
 @kernel
-def _count_bins(lows: Floats, highs: Floats, counts: Floats, cuts: Floats) -> Floats:
+def fill_bins(lows: Floats, highs: Floats, counts: Floats, cuts: Floats, table: Floats) -> None:
     n, classes = counts.shape
-    table = np.zeros((len(cuts) + 1, classes))
     i, given = 0, 0.0  # the next cell, and the share of it that earlier bins took
     for b in range(len(cuts) + 1):
         cut = cuts[b] if b < len(cuts) else np.inf
@@ -83,7 +84,6 @@ def _count_bins(lows: Floats, highs: Floats, counts: Floats, cuts: Floats) -> Fl
             for c in range(classes):
                 table[b, c] += (share - given) * counts[i, c]
             given = share
-    return table
 
 
 @summing

@@ -44,7 +44,7 @@ class Engine:
         self.scheduler = Scheduler(settings, self.summary.horizon)
         self.monitor = Monitor()
         self.history = History(settings.keep_versions)
-        self.blank = Version(settings=settings.describe())
+        self.blank = Version(settings=settings.describe(), unbinned=tuple(settings.nominal or ()))
         """Version 0, which stands in until there are cuts."""
         self.recounted: Version | None = None
         """After `keep_recounting`: `version`, with the counts of the last rerun before any pin."""
@@ -185,7 +185,7 @@ class Engine:
             classes=self.classes,
             bins=rerun.bins(number > 0, retired),
             measures=rerun.measures,
-            unbinned=tuple(self.schema.unbinned),
+            unbinned=tuple(dict.fromkeys((*self.schema.unbinned, *(self.settings.nominal or ())))),
         )
 
     def recount(self, version: Version) -> Version:

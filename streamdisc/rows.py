@@ -45,17 +45,20 @@ class RowBuffer:
         self._others = tuple(schema.unbinned)
         self._width = len(self._names) + len(self._others)
         self._numbers_of, self._others_of = getter(self._names), getter(self._others)
-        self._codes: dict[Any, int] = {None: -1, **schema.codes}
+        self._codes: dict[Any, float] = {
+            label: float(code) for label, code in schema.codes.items()
+        } | {None: -1.0}
         self._pack = Struct(f"{len(self._names) + 2}d").pack
         self._keeps_others = bool(self._others and self.behind.settings.rows_to_sample)
 
     def add(self, x: Mapping[Any, Any], y: Any, w: float) -> None:
-        if not self._room:
+        rows = self._rows
+        if not rows:
             if self._schema is not self.behind.schema:
                 self._lay_out()
             self._room = self.behind.rows_until_event
         try:
-            if type(x) is not dict or len(x) != self._width or not 0 < w <= MAX_WEIGHT:
+            if type(x) is not dict or len(x) != self._width or not 0.0 < w <= MAX_WEIGHT:
                 raise KeyError
             row = self._pack(self._codes[y], w, *self._numbers_of(x))
             others = self._others and self._others_of(x)
@@ -65,11 +68,10 @@ class RowBuffer:
                     raise InputError(f"a row must be a dict; got a {type(x).__name__}") from None
                 return self.engine.learn(read_batch([x], [y], [w]))
             row, others = packed, tuple(map(x.get, self._others))
-        self._rows.append(row)
+        rows.append(row)
         if self._keeps_others:
             self._nominal.append(others)
-        self._room -= 1
-        if not self._room:
+        if len(rows) == self._room:
             self.flush()
 
     def _pack_uneven(self, x: Mapping[Any, Any], y: Any, w: float) -> bytes | None:
@@ -89,7 +91,6 @@ class RowBuffer:
             return None
 
     def flush(self) -> None:
-        self._room = 0
         if not self._rows:
             return
         rows, self._rows, others, self._nominal = self._rows, [], self._nominal, []

@@ -23,7 +23,7 @@ import (
 )
 
 const (
-	defaultTimeout = 30 * time.Second
+	defaultTimeout = 60 * time.Second
 	shortestPause  = 50 * time.Millisecond
 	longestPause   = 2 * time.Second
 )
@@ -38,7 +38,7 @@ type Options struct {
 	// Insecure, without TLS, uses plain text also to an address that is not loopback.
 	Insecure bool
 	// Timeout bounds each request, retries included, if its context has no deadline.
-	// Zero means 30 seconds.
+	// Zero means 60 seconds.
 	Timeout time.Duration
 }
 

@@ -7,6 +7,7 @@ import sys
 import uuid
 
 import numpy as np
+
 from streamdisc_client import Client, LocalDiscretizer
 
 random = np.random.default_rng(0)

@@ -98,8 +98,7 @@ class Published:
         return {
             name: read_numbers(name, column)
             for name, column in nominal.items()
-            if (bins := self.version.bins.get(name))
-            and (bins.cuts or bins.special or bins.counts.any())
+            if name in self.version.numeric
         }
 
     def read_counts(self, request: ReportBinsRequest) -> Counts:

@@ -1,7 +1,7 @@
 """Classifying a row by a set of rules."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import accumulate
 from operator import xor
 from struct import Struct
@@ -55,25 +55,32 @@ class RuleSet(Sequence[Rule]):
             edges, failing, np.array(votes or [[0, *self._prior.values()]], float)
         )
         self._pack = Struct(f"{len(self._attributes)}d").pack
-        self._winner = compiled_winner() if prior else lambda row, index: -1
-        self._shortcut = None
         if prior and not any(a.values or a.special for a in self._attributes):
-            values_of = getter(tuple(attribute.name for attribute in self._attributes))
-            self._shortcut = values_of, self._pack, self._winner, self._index, self._classes
+            self.__dict__["predict_one"] = self._with_shortcut(self.predict_one)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return RuleSet, (self._rules, self._attributes, self._prior)
 
     def predict_one(self, x: Mapping[Any, Any], **kwargs: Any) -> Label | None:
         """The class with most of the vote, or None if there is no class."""
-        if self._shortcut and type(x) is dict:  # for a row of plain numbers, none missing
-            values_of, pack, winner, index, classes = self._shortcut
+        if not self._classes:
+            return None
+        return self._classes[compiled_winner()(self._read(x), self._index)]
+
+    def _with_shortcut(self, predict: Callable[..., Label | None]) -> Callable[..., Label | None]:
+        """`predict`, but quicker for a dict of plain numbers with none missing."""
+        values_of = getter(tuple(attribute.name for attribute in self._attributes))
+        pack, winner, index, classes = self._pack, compiled_winner(), self._index, self._classes
+
+        def predict_one(x: Mapping[Any, Any], **kwargs: Any) -> Label | None:
             try:
-                if (best := winner(pack(*values_of(x)), index)) >= 0:
+                if type(x) is dict and (best := winner(pack(*values_of(x)), index)) >= 0:
                     return classes[best]
             except (KeyError, StructError):
                 pass
-        return self._classes[self._winner(self._read(x), self._index)] if self._classes else None
+            return predict(x)
+
+        return predict_one
 
     def predict_proba_one(self, x: Mapping[Any, Any]) -> dict[Label, float]:
         """Each class's share of the vote."""

@@ -32,7 +32,7 @@ def compress(cells: Cells, capacity: int) -> Cells:
     while len(cells.lows) > capacity:
         costs = _merge_costs(*cells, capacity)
         # Chosen pairs may overlap, so aim a little low; but never reach past the median cost.
-        merges = min(len(cells.lows) - capacity + capacity // 8, len(costs) // 2)
+        merges = min(len(cells.lows) - capacity + capacity // 4, len(costs) // 2)
         limit = np.partition(costs, merges - 1)[merges - 1]
         cells = Cells(*_merge_pairs(*cells, costs, limit, merges))
     return cells

@@ -17,7 +17,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from streamdisc.binning import count_bins
 from streamdisc.compiled import parallel_map, shares_of_work
 from streamdisc.summary import store_kernels as kernels
 from streamdisc.summary.cells import cells_of, overlay
@@ -96,13 +95,10 @@ class Store:
 
     def count(self, a: int, cuts: Floats) -> Floats:
         """The class counts of each bin, then of missing and of special values. No sorting."""
-        table = count_bins(self.settled(a), cuts)
-        kernels.count_values(cuts, *self.waiting(a), table)
-        return np.concatenate((table, self.arrays.apart[a]))[:, : len(self.totals)]
+        return kernels.count(self.arrays, a, cuts)[:, : len(self.totals)]
 
     def is_exact(self, a: int) -> bool:
-        lows, highs, _ = self.settled(a)
-        return bool((lows == highs).all())
+        return kernels.is_exact(self.arrays, a)
 
     def is_sound(self, a: int) -> bool:
         """The invariants: cells are sorted, disjoint and not empty, and infinities stand alone."""

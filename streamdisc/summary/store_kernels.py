@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from streamdisc.binning import BLOCK, MISSING, locate, set_apart
+from streamdisc.binning import BLOCK, MISSING, add_rows, fill_bins, locate, set_apart
 from streamdisc.compiled import kernel, uncounted
 from streamdisc.search import build_tree, search_tree
 from streamdisc.summary.compress import must_open
@@ -203,9 +203,9 @@ def fade(s: Arrays, kept: Floats, negligible: float) -> None:
             s.room[a, size] = s.room[a, i]
             alive = False
             for c in range(s.counts.shape[2]):
-                count = s.counts[a, i, c] * kept[a, c]
-                s.counts[a, size, c] = count if count >= negligible else 0.0
-                alive |= count >= negligible
+                left = s.counts[a, i, c] * kept[a, c]
+                s.counts[a, size, c] = left if left >= negligible else 0.0
+                alive |= left >= negligible
             size += alive
         waiting = 0
         for j in range(s.waiting[a]):
@@ -218,18 +218,30 @@ def fade(s: Arrays, kept: Floats, negligible: float) -> None:
         s.sizes[a], s.waiting[a] = size, waiting
         for k in range(s.apart.shape[1]):
             for c in range(s.apart.shape[2]):
-                count = s.apart[a, k, c] * kept[a, c]
-                s.apart[a, k, c] = count if count >= negligible else 0.0
+                left = s.apart[a, k, c] * kept[a, c]
+                s.apart[a, k, c] = left if left >= negligible else 0.0
 
 
 @kernel
-def count_values(
-    cuts: Floats, values: Floats, labels: Codes, weights: Floats, table: Floats
-) -> None:
-    found = np.empty(len(values), np.int32)
-    locate(cuts, values, found)
-    for j in range(len(values)):
-        table[found[j], labels[j]] += weights[j]
+def count(s: Arrays, a: int, cuts: Floats) -> Floats:
+    size, waiting = s.sizes[a], s.waiting[a]
+    table = np.zeros((len(cuts) + 1 + s.apart.shape[1], s.counts.shape[2]))
+    fill_bins(s.lows[a, :size], s.highs[a, :size], s.counts[a, :size], cuts, table)
+    found = np.empty(waiting, np.int32)
+    locate(cuts, s.waiting_values[a, :waiting], found)
+    for j in range(waiting):
+        table[found[j], s.waiting_labels[a, j]] += s.waiting_weights[a, j]
+    for k in range(s.apart.shape[1]):
+        add_rows(s.apart[a, k : k + 1], table[len(cuts) + 1 + k])
+    return table
+
+
+@kernel
+def is_exact(s: Arrays, a: int) -> bool:
+    merged = 0
+    for i in range(s.sizes[a]):
+        merged += s.lows[a, i] < s.highs[a, i]
+    return merged == 0
 
 
 @kernel

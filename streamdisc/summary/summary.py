@@ -63,8 +63,9 @@ class Summary:
 
     def count(self, a: int, cuts: Floats) -> Floats:
         """The class counts of each bin, then of missing values, then of each special value."""
-        tables = [pane.store.count(a, cuts) * scale for pane, scale in self.scaled_panes()]
-        return reduce(np.add, tables)[: len(cuts) + 2 + len(self.layout.special[a])]
+        tables = ((pane.store.count(a, cuts), scale) for pane, scale in self.scaled_panes())
+        table = reduce(np.add, (table if scale == 1 else table * scale for table, scale in tables))
+        return table[: len(cuts) + 2 + len(self.layout.special[a])]
 
     def is_exact(self, a: int) -> bool:
         return all(pane.store.is_exact(a) for pane in self.panes)

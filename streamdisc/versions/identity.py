@@ -4,7 +4,7 @@ import math
 import sys
 from bisect import bisect_left
 from collections.abc import Collection, Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -42,7 +42,7 @@ def representatives(
 
 
 def _weight_below(cells: Cells, cuts: tuple[float, ...]) -> list[float]:
-    return [0.0, *count_bins(cells, cuts).sum(axis=1).cumsum().tolist()]
+    return [0.0, *accumulate(map(sum, count_bins(cells, cuts).tolist()))]
 
 
 def _inherited(

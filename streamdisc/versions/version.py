@@ -56,6 +56,11 @@ class Version:
         """For each attribute that has no cuts, the reason in words."""
         return {name: bins.why for name, bins in self.bins.items() if not bins.cuts}
 
+    @cached_property
+    def numeric(self) -> frozenset[Name]:
+        """The attributes known to be numeric. One that has only been missing may yet hold text."""
+        return frozenset(n for n, b in self.bins.items() if b.cuts or b.special or b.counts.any())
+
     def transform_one(self, x: Mapping[Any, Any], output: str = "index") -> dict[Any, Any]:
         """Bin one row. `output` is as for `Discretizer`."""
         return self._encoder(output).one(x)
@@ -75,9 +80,8 @@ class Version:
     def _encoder(self, output: str) -> Encoder:
         if output not in self._encoders:
             unbinned = frozenset(self.unbinned)
-            numeric = {n for n, b in self.bins.items() if b.cuts or b.special or b.counts.any()}
             self._encoders[output] = Encoder(
-                self.bins, self.classes, output, unbinned.__contains__, numeric
+                self.bins, self.classes, output, unbinned.__contains__, self.numeric
             )
         return self._encoders[output]
 

@@ -2,8 +2,8 @@ import os
 import uuid
 
 import pytest
-from streamdisc_client import Client
 
+from streamdisc_client import Client
 from tests.clients.driver import Driver
 from tests.clients.languages import LANGUAGES, lacking
 from tests.clients.relay import Relay

@@ -3,9 +3,9 @@ import json
 import grpc
 import numpy as np
 import pytest
-from streamdisc_client import LocalDiscretizer
 
 from streamdisc.v1.alerts_pb2 import ReportBinsRequest
+from streamdisc_client import LocalDiscretizer
 from tests.clients.driver import Driver, Refused
 from tests.clients.relay import Relay
 from tests.clients.scenario import eventually, publish

@@ -2,8 +2,8 @@ import os
 import re
 
 import pytest
-from streamdisc_client import TLS, Client
 
+from streamdisc_client import TLS, Client
 from tests.clients.driver import Driver, Refused
 from tests.service.harness import Server, make_certificate
 

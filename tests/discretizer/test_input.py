@@ -134,6 +134,7 @@ def test_an_attribute_takes_its_kind_from_its_first_value():
 
 def test_declared_kinds():
     d = sd.Discretizer(nominal=["zip"], numeric=["flag", "size"])
+    assert d.version.transform_one({"zip": 75001}) == {"zip": 75001}
     d.learn_many([{"zip": i, "flag": i > 9} for i in range(20)], [i > 9 for i in range(20)])
     assert d.refresh().cuts == {"flag": (0.5,)}
     assert d.transform_one({"zip": 75001})["zip"] == 75001

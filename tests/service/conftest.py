@@ -1,8 +1,8 @@
 import uuid
 
 import pytest
-from streamdisc_client import Client
 
+from streamdisc_client import Client
 from tests.service.harness import Server
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from streamdisc_client import Client
 from streamdisc_server.database import FILE_NAME
-
 from tests.service.harness import Server
 
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from streamdisc_client import Client, LocalDiscretizer
 
+from streamdisc_client import Client, LocalDiscretizer
 from tests.service.harness import Server
 from tests.service.rows import eventually, stepped
 

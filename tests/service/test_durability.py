@@ -15,13 +15,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+
+import streamdisc as sd
+from streamdisc import saving
 from streamdisc_client import Client, LocalDiscretizer, UnavailableError
 from streamdisc_server.database import Database
 from streamdisc_server.errors import StartupError
 from streamdisc_server.restore import restore
-
-import streamdisc as sd
-from streamdisc import saving
 from tests.service.harness import COMMAND, Server
 from tests.service.rows import eventually, publish_twice, stepped
 

@@ -8,10 +8,10 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
     ProtoReflectionDescriptorDatabase,
 )
-from streamdisc_client.errors import translate
 
 from streamdisc.v1 import alerts_pb2, discretize_pb2, history_pb2, learn_pb2, streams_pb2
 from streamdisc.v1.service_pb2_grpc import DiscretizerServiceStub
+from streamdisc_client.errors import translate
 from tests.service.rows import publish_twice
 
 SERVICE = "streamdisc.v1.DiscretizerService"

@@ -10,6 +10,11 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 from river import datasets, evaluate, linear_model, metrics
+
+import streamdisc as sd
+from streamdisc import wire
+from streamdisc.errors import InputError
+from streamdisc.versions import Bins, Version
 from streamdisc_client import (
     Client,
     LocalDiscretizer,
@@ -18,11 +23,6 @@ from streamdisc_client import (
     ctl,
     parts,
 )
-
-import streamdisc as sd
-from streamdisc import wire
-from streamdisc.errors import InputError
-from streamdisc.versions import Bins, Version
 from tests.service.rows import publish_twice, stepped
 
 CLIENTS = Path(__file__).parents[2] / "clients"

@@ -5,16 +5,16 @@ import threading
 from contextlib import closing
 
 import pytest
+
+from streamdisc import wire
+from streamdisc.frames import read_batch
+from streamdisc.v1 import discretize_pb2, learn_pb2, streams_pb2
 from streamdisc_server.database import Database
 from streamdisc_server.errors import UnavailableError
 from streamdisc_server.guard import _status
 from streamdisc_server.limits import Limits
 from streamdisc_server.registry import Streams
 from streamdisc_server.service import Service
-
-from streamdisc import wire
-from streamdisc.frames import read_batch
-from streamdisc.v1 import discretize_pb2, learn_pb2, streams_pb2
 
 
 def learning(stream, request_id=""):

@@ -5,16 +5,16 @@ from contextlib import closing
 
 import pytest
 from click.testing import CliRunner
+
+import streamdisc as sd
+from streamdisc.errors import LimitError
+from streamdisc.settings import Settings
 from streamdisc_client import TLS, Client, DeniedError, InvalidError, ServiceError, UnavailableError
 from streamdisc_server import cli
 from streamdisc_server.database import Database
 from streamdisc_server.errors import StartupError
 from streamdisc_server.limits import Limits
 from streamdisc_server.security import Address, Security
-
-import streamdisc as sd
-from streamdisc.errors import LimitError
-from streamdisc.settings import Settings
 from tests.service.harness import Server, make_certificate
 from tests.service.rows import eventually
 

@@ -8,11 +8,11 @@ import pandas as pd
 import polars as pl
 import pytest
 from sklearn.datasets import load_iris
-from streamdisc_client import AlreadyExistsError, InvalidError, NotFoundError, parts
 
 import streamdisc as sd
 from streamdisc import saving
 from streamdisc.settings import Settings
+from streamdisc_client import AlreadyExistsError, InvalidError, NotFoundError, parts
 from tests.service.rows import eventually, publish_twice, stepped
 
 

@@ -12,12 +12,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet
 import pytest
-from streamdisc_client import Client
 
 import streamdisc as sd
 from benchmarks.spark_session import local_cluster
 from streamdisc.algorithms import ALGORITHMS
 from streamdisc.versions.outputs import OUTPUTS
+from streamdisc_client import Client
 from tests.files.samples import IRIS, NAMES, Y, probes, version_with
 from tests.service.harness import Server
 

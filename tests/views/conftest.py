@@ -1,9 +1,9 @@
 import os
 
 import pytest
-from streamdisc_client import Client
 
 import streamdisc as sd
+from streamdisc_client import Client
 from tests.service.harness import Server
 from tests.views.browser import CHROMIUM, chromium
 from tests.views.streams import payments

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
+
 from streamdisc_client import Client
 from streamdisc_server.http.metrics import MOST_ATTRIBUTES, MOST_STREAMS
-
 from tests.service.harness import Server, make_certificate
 from tests.views.streams import boundary
 

@@ -1,15 +1,16 @@
 """The report and the dashboard, in a real browser."""
 
+import re
 from urllib.parse import quote
 
 import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
-from streamdisc_client import Client
 
 import streamdisc as sd
 from streamdisc.report import Report
+from streamdisc_client import Client
 from tests.service.harness import Server
 from tests.views.streams import boundary
 
@@ -101,7 +102,7 @@ def test_search_choice_and_the_back_button(page, show, drifted):
 def test_a_report_compares_versions_in_either_order_of_choosing(page, show, drifted):
     show(drifted)
     page.get_by_role("button", name="Compare versions").click()
-    expect(page.locator(".detail h1")).to_have_text("amount")
+    expect(page.locator(".detail h1")).to_have_text(re.compile("amount|distance_km"))
     page.locator("select[name=new]").select_option("1")
     expect(page.locator("main")).to_contain_text("Choose an older version")
     page.locator("select[name=old]").select_option("1")

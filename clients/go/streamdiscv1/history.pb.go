@@ -804,7 +804,7 @@ func (x *WatchRequest) GetStream() string {
 }
 
 // Apply every message, whatever its version number: a rollback lowers the number.
-// Two messages with the same stream id and revision hold the same version.
+// Two messages with the same stream id and revision hold the same cuts.
 type WatchResponse struct {
 	state         protoimpl.MessageState
 	sizeCache     protoimpl.SizeCache

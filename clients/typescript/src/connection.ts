@@ -9,7 +9,7 @@ export interface ClientOptions {
   tls?: { ca?: Buffer; cert?: Buffer; key?: Buffer };
   /** Without `tls`, use plain text also to an address that is not loopback. */
   insecure?: boolean;
-  /** The deadline of each request, retries included. Default: 30 seconds. */
+  /** The deadline of each request, retries included. Default: 60 seconds. */
   timeoutMs?: number;
 }
 
@@ -54,7 +54,7 @@ export class Connection {
   readonly #metadata = new grpc.Metadata();
 
   /** Connects on first use. Loopback is plain text unless `tls` is given; the rest is TLS. */
-  constructor(address: string, { token, tls, insecure, timeoutMs = 30_000 }: ClientOptions = {}) {
+  constructor(address: string, { token, tls, insecure, timeoutMs = 60_000 }: ClientOptions = {}) {
     // gRPC's own refusal would quote the token.
     if (token && !/^[!-~]+$/.test(token)) {
       throw new TypeError("a token must be printable ASCII, with no spaces or line breaks");

@@ -12,7 +12,7 @@ public final class Options {
       Pattern.compile("(localhost|127(\\.\\d+){3}|\\[::1\\])(:\\d+)?");
 
   String token;
-  Duration timeout = Duration.ofSeconds(30);
+  Duration timeout = Duration.ofSeconds(60);
   private ChannelCredentials credentials;
 
   /** Sends this token with every call. Null is none. */
@@ -35,7 +35,7 @@ public final class Options {
     return this;
   }
 
-  /** The deadline of each request, retries included. Default: 30 seconds. */
+  /** The deadline of each request, retries included. Default: 60 seconds. */
   public Options timeout(Duration timeout) {
     this.timeout = timeout;
     return this;
