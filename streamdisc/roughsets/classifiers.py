@@ -116,6 +116,9 @@ class _RuleClassifier(base.Classifier):
             # Passing the call on would add a sixth to its time.
             self.__dict__["predict_one"] = self.rules.predict_one
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "predict_one"}
+
     def predict_proba_one(self, x: Mapping[Any, Any], **kwargs: Any) -> dict[Any, float]:
         return self.rules.predict_proba_one(x)
 
