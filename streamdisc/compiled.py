@@ -41,8 +41,8 @@ def summing(function: F) -> F:
 
 
 def brief(function: F) -> F:
-    """A kernel that is over too soon to be worth releasing the GIL for."""
-    return kernel(function, nogil=False)
+    """An `uncounted` kernel that is over too soon to be worth releasing the GIL for."""
+    return uncounted(function, nogil=False)
 
 
 @cache

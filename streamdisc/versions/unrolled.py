@@ -18,16 +18,23 @@ from streamdisc.types import Floats, Name
 RowFunction = Callable[[Mapping[Any, Any]], dict[Any, Any]]
 
 _TEMPLATE = """
-def make(search, pack, unpack, table, keys, values, otherwise, {names}):
+def make(search, pack, unpack, free, keys, values, otherwise, {names}):
     def one(x):
+        if type(x) is not dict or len(x) != {width}:
+            return otherwise(x)
         try:
-            if type(x) is dict and len(x) == {width}:
-                row = bytearray(pack({numbers}))
-                if search(table, row):
-                    [{places}] = unpack(row)
-                    return {{{items}}}
+            table, memory = taken = free.pop()
+        except IndexError:  # another thread is using the table
+            return otherwise(x)
+        try:
+            pack(memory, 0, {numbers})
+            if search(table, {searched}):
+                [{places}] = unpack(memory)
+                return {{{items}}}
         except UNEVEN:
             pass
+        finally:
+            free.append(taken)
         return otherwise(x)
     return one
 """
@@ -41,6 +48,7 @@ def _maker(binned: tuple[bool, ...]) -> Callable[..., RowFunction]:
     source = _TEMPLATE.format(
         names=", ".join(f"name{i}" for i in range(len(binned))),
         width=len(binned),
+        searched=len(searched),
         numbers=", ".join(f"x[name{i}]" for i in searched),
         places=", ".join(f"place{i}" for i in searched),
         items=", ".join(
@@ -65,25 +73,32 @@ def unrolled(
     Each attribute in `cuts` becomes the key and value that `items` has for its bin, and the others
     stay as they are. Any other row goes to `otherwise`.
     """
-    table: list[float] = []
+    table = [0.0] * len(cuts)
     flat: list[tuple[Name, Any]] = []
     for name in filter(cuts.__contains__, names):
         table += [len(cuts[name]), len(special[name]), *cuts[name], *special[name]]
         flat += items[name]
     keys, values = [key for key, _ in flat], [value for _, value in flat]
-    pack, unpack = struct.Struct(f"{len(cuts)}d").pack, struct.Struct(f"{len(cuts)}q").unpack
-    make = _maker(tuple(name in cuts for name in names))
-    search = _search.compile("(float64[::1], ByteArray(uint8, 1, 'C'))")  # type: ignore[attr-defined]
-    return make(search, pack, unpack, np.array(table, float), keys, values, otherwise, *names)
+    row, make = struct.Struct(f"{len(cuts)}d"), _maker(tuple(name in cuts for name in names))
+    memory = bytearray(np.array(table, float))
+    free = [(np.frombuffer(memory), memory)]
+    # Skipping numba's dispatch on the types of arguments saves a tenth of the whole call.
+    search = _search.compile("(float64[::1], int64)")  # type: ignore[attr-defined]
+    unpack = struct.Struct(f"{len(cuts)}q").unpack_from
+    return make(search, row.pack_into, unpack, free, keys, values, otherwise, *names)
 
 
 @brief
-def _search(table: Floats, row: bytearray) -> bool:
-    """Replace each double in `row` by its bin's place among all bins, unless one is set apart."""
-    values, places = np.frombuffer(row, np.float64), np.frombuffer(row, np.int64)
-    at = first_place = 0
-    for a in range(len(values)):
-        value, cuts, specials = values[a], int(table[at]), int(table[at + 1])
+def _search(table: Floats, width: int) -> bool:
+    """Replace each value by its bin's place among all bins, unless one is set apart.
+
+    `table` holds the row's `width` values and then, for each, the number of its cuts and of its
+    special values, and those.
+    """
+    places = table.view(np.int64)
+    at, first_place = width, 0
+    for a in range(width):
+        value, cuts, specials = table[a], int(table[at]), int(table[at + 1])
         below, apart = 0, value != value
         for i in range(cuts):
             below += table[np.uint64(at + 2 + i)] < value
