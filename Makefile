@@ -4,7 +4,7 @@ EXTRAS ?= test
 # Folders of CSV files for the benchmarks that can use real data. Without them, bundled sets are used.
 STREAMS ?=
 TABLES ?=
-BENCHMARKS ?= speed sweep fidelity algorithms accuracy drift rough_sets service dashboard files spark
+BENCHMARKS ?= speed sweep fidelity algorithms accuracy drift rough_sets service dashboard files soak
 
 .PHONY: demo test lint bench protos
 

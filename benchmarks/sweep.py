@@ -1,7 +1,7 @@
 """The cost of a value in each feature, interface and shape, against the plain case of its group.
 
 The plain case is 10 Gaussian float64 attributes, 2 classes and default settings; for batches, NumPy
-arrays of 10,000 rows. Each case learns about two million values from scratch, reruns included.
+arrays of 10,000 rows, a million rows in all. Learning starts from scratch, reruns included.
 """
 
 import argparse
@@ -17,7 +17,7 @@ from benchmarks.speed import batches, kll, learned
 from benchmarks.timing import best_times, print_table
 from streamdisc.versions.outputs import OUTPUTS
 
-ROWS = 200_000
+ROWS = 1_000_000
 FRAMES = {"pandas": pd.DataFrame, "polars": pl.DataFrame, "pyarrow": pa.table}
 
 
@@ -50,21 +50,23 @@ def learning_batches():
         return name, partial(learned, given, **settings), X.size, peer
 
     X, y = table()
+    creep = np.arange(ROWS)[:, None] / 2000
     yield case("plain", X, y)
-    yield case("1 attribute", *table(10 * ROWS, attributes=1))
-    yield case("1,000 attributes, 20,000 rows", *table(20_000, attributes=1000))
+    yield case("only 100,000 rows", X[:100_000], y[:100_000])
+    yield case("1 attribute", *table(attributes=1))
+    yield case("1,000 attributes, 50,000 rows", *table(50_000, attributes=1000))
     yield case("26 classes", *table(classes=26))
     yield case("200 classes", *table(classes=200))
     yield case("batches of 1, 5,000 rows", X[:5000], y[:5000], 1)
     yield case("batches of 32", X, y, 32)
-    yield case("one batch of 1M", *table(1_000_000), 1_000_000)
+    yield case("one batch of 1M", X, y, ROWS)
     yield case("string labels", X, y, convert=lambda X, y: (X, np.array(["no", "yes"])[y]))
     yield case("integers", (X * 100).astype(np.int64), y)
     yield case("float32", X.astype(np.float32), y)
     yield case("half missing", half_missing(X), y)
     yield case("sorted", np.sort(X, axis=0), y)
     yield case("sorted, `forgetting=None`", np.sort(X, axis=0), y, forgetting=None)
-    yield case("drifting by σ in 2,000 rows", X + np.arange(ROWS)[:, None] / 2000, y)
+    yield case("drifting by σ in 2,000 rows, 200,000 rows", (X + creep)[:200_000], y[:200_000])
     for kind in FRAMES:
         yield case(kind, X, y, convert=lambda X, y, kind=kind: (framed(kind, X), y))
     for forgetting in (None, sd.HalfLife(50_000), sd.Window(100_000)):
@@ -89,7 +91,7 @@ def learning_rows():
         for x, label in zip(rows, labels, strict=True):
             discretizer.learn_one(x, label)
 
-    X, y = table(ROWS // 2)
+    X, y = table(200_000)
     for name, rows in row_shapes(X):
         yield name, partial(learn, rows, y.tolist()), X.size, None
     yield "string labels", partial(learn, as_dicts(X), [*map(str, y)]), X.size, None
@@ -105,7 +107,7 @@ def transforming_rows():
             None,
         )
 
-    X, y = table()
+    X, y = table(200_000)
     for name, rows in row_shapes(X[:20_000]):
         yield case(name, rows)
     for output in list(OUTPUTS)[1:]:

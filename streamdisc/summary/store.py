@@ -3,7 +3,7 @@
 A value that falls in a cell adds to its counts. Any other value *waits*, and so does one that would
 teach a merged cell something about its inside:
 
-- the cell has never held its class (until that class is common);
+- its class is new to the cell, and is neither common nor in the cells on both sides;
 - the cell has used up its *room*, because values crowd into it or it touches a sharp change.
 
 When `capacity` values wait, they *settle*: each becomes a cell of its own, opening the cell that it

@@ -149,7 +149,8 @@ def _admits(
     if low == high:
         room[cell] = ROOM  # it has no inside to hide anything in
         return value == low
-    if room[cell] and (counts[cell, c] > 0 or common[c]):
+    between = 0 < cell < len(lows) - 1 and counts[cell - 1, c] > 0 and counts[cell + 1, c] > 0
+    if room[cell] and (counts[cell, c] > 0 or common[c] or (between and value >= low)):
         if value >= low or low - value < _STRETCH * (high - low) < np.inf:
             lows[cell], room[cell] = min(low, value), room[cell] - 1
             return True
