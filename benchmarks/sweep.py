@@ -99,7 +99,7 @@ def learning_rows():
 
 def transforming_rows():
     def case(name, rows, output="representative"):
-        discretizer = learned([(framed("pandas", X), y)], output=output)
+        discretizer = learned([(framed("pandas", X), y), (rows[:1], y[:1])], output=output)
         return (
             name,
             lambda: sum(map(len, map(discretizer.transform_one, rows))),

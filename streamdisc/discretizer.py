@@ -138,8 +138,7 @@ class Discretizer(base.Transformer):
 
     def learn_many(self, X: Any, y: Any = None, w: Any = None) -> None:
         """Learn a data frame or a 2-D array, with the same result as row by row."""
-        batch = read_batch(X, y, w)
-        self.engine.learn(batch)
+        self._buffer.extend(read_batch(X, y, w))
 
     def transform_one(self, x: Mapping[Any, Any]) -> dict[Any, Any]:
         engine, (version, schema, encoder) = self._buffer.behind, self._applied.made

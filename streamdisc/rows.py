@@ -1,4 +1,4 @@
-"""Learning one row at a time, by packing rows into a buffer that the engine takes in bulk."""
+"""Learning a row or a few at a time, by packing them into a buffer for the engine."""
 
 from collections.abc import Mapping
 from struct import Struct
@@ -51,12 +51,33 @@ class RowBuffer:
         self._pack = Struct(f"{len(self._names) + 2}d").pack
         self._keeps_others = bool(self._others and self.behind.settings.rows_to_sample)
 
+    def _begin(self) -> None:
+        if self._schema is not self.behind.schema:
+            self._lay_out()
+        self._room = self.behind.rows_until_event
+
+    def extend(self, batch: Batch) -> None:
+        """Hold a small batch of numbers that brings nothing new. Any other goes to the engine."""
+        if not self._rows:
+            self._begin()
+        codes = [*map(self._codes.get, batch.classes), -1.0]
+        if (
+            len(self._rows) + len(batch) >= self._room
+            or batch.names != self._names
+            or batch.nominal
+            or self._keeps_others
+            or None in codes
+        ):
+            return self.engine.learn(batch)
+        table = np.empty((len(batch), len(self._names) + 2))
+        table[:, 0] = np.array(codes).take(batch.labels)
+        table[:, 1], table[:, 2:] = batch.weights, batch.values.T
+        self._rows += table.view(f"V{table.shape[1] * table.itemsize}").ravel().tolist()
+
     def add(self, x: Mapping[Any, Any], y: Any, w: float) -> None:
         rows = self._rows
         if not rows:
-            if self._schema is not self.behind.schema:
-                self._lay_out()
-            self._room = self.behind.rows_until_event
+            self._begin()
         try:
             if type(x) is not dict or len(x) != self._width or not 0.0 < w <= MAX_WEIGHT:
                 raise KeyError

@@ -36,12 +36,17 @@ class Encoder:
         self.bins, self.classes, self.output = bins, classes, check_output(output)
         self.passes, self.numeric = passes, numeric
         self._entries: dict[Name, tuple[Bins, list[list[tuple[Name, Any]]]]] = {}
+        self._known_columns: dict[Name, list[Column]] = {}
         self._layouts: dict[tuple[Name, ...], tuple[Floats, Ints]] = {}
         self.one: RowFunction = self._first_row
         """Bins one row. The first row decides which shape of row gets the fast path."""
 
     def _columns(self, name: Name) -> list[Column]:
-        return OUTPUTS[self.output](name, self.bins.get(name, UNKNOWN), self.classes)
+        if name not in self.bins:  # any number of unknown names may come by, so none is kept
+            return OUTPUTS[self.output](name, UNKNOWN, self.classes)
+        if name not in self._known_columns:
+            self._known_columns[name] = OUTPUTS[self.output](name, self.bins[name], self.classes)
+        return self._known_columns[name]
 
     def _entries_of(self, name: Name) -> tuple[Bins, list[list[tuple[Name, Any]]]]:
         """An attribute's bins and, for each index, the keys and values that it puts in a row."""
@@ -52,7 +57,7 @@ class Encoder:
             [(key, v) for key, v in zip(names, row, strict=True) if v == v and v != left_out]
             for row in zip(*(column.by_index.tolist() for column in columns), strict=True)
         ]
-        if name not in self.bins:  # any number of unknown names may come by, so none is kept
+        if name not in self.bins:
             return UNKNOWN, entries
         return self._entries.setdefault(name, (self.bins[name], entries))
 
@@ -104,7 +109,7 @@ class Encoder:
             elif self.output == "index":
                 out.append((name, found[name]))
             else:
-                out += [(c.name, c.by_index[found[name]]) for c in self._columns(name)]
+                out += [(c.name, c.by_index.take(found[name])) for c in self._columns(name)]
         columns = dict(out)
         if len(columns) < len(out):
             raise InputError(f"{self.output} output would give two columns the same name")

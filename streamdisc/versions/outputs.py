@@ -5,9 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from streamdisc.errors import InputError
+from streamdisc.errors import InputError, LimitError
 from streamdisc.types import Label, Name
 from streamdisc.versions.bins import Bins, spell
+
+MAX_ONE_HOT = 5_000
 
 
 class Column(NamedTuple):
@@ -32,6 +34,8 @@ def _label(name: Name, bins: Bins, classes: Sequence[Label]) -> list[Column]:
 
 def _one_hot(name: Name, bins: Bins, classes: Sequence[Label]) -> list[Column]:
     keys = [*map(spell, bins.representatives + bins.special[::-1]), "missing"]
+    if len(keys) > MAX_ONE_HOT:
+        raise LimitError(f"one_hot takes up to {MAX_ONE_HOT:,} bins; {name!r} has {len(keys):,}")
     rows = np.eye(len(keys), dtype=np.int8)
     return [Column(f"{name}={key}", row) for key, row in zip(keys, rows, strict=True)]
 

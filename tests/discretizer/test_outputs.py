@@ -50,6 +50,11 @@ def test_one_hot():
     ]
 
 
+def test_one_hot_refuses_too_many_bins():
+    with pytest.raises(sd.InputError, match="5,000 bins"):
+        sd.Discretizer(output="one_hot", cuts={"x": range(6000)}).transform_one({"x": 1})
+
+
 def test_woe_is_for_the_class_that_sorts_last():
     d = sd.Discretizer(output="woe", cuts={"x": [1.5]})
     d.learn_many([{"x": x} for x in [2] * 40 + [1] * 60], ["yes"] * 30 + ["no"] * 60 + ["yes"] * 10)

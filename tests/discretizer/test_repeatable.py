@@ -57,6 +57,26 @@ def test_a_copy_goes_on_like_the_original(new, how, tmp_path):
     assert twin.versions == d.versions
 
 
+@pytest.mark.parametrize("size", [1, 5, 32])
+def test_small_arrays_are_as_one_large(size):
+    rng = np.random.default_rng(0)
+    X, w = rng.random((1500, 2)), rng.integers(3, size=1500)
+    y = np.where(rng.random(1500) < 0.1, None, np.where(X[:, 0] > 0.5, "b", "a"))
+    whole, pieces = sd.Discretizer(), sd.Discretizer()
+    whole.learn_many(X, y, w)
+    for start in range(0, 1500, size):
+        pieces.learn_many(*(column[start : start + size] for column in (X, y, w)))
+        assert pieces.version.examples == max(
+            (v.examples for v in whole.versions if v.examples <= counted(y, w, start + size)),
+            default=pieces.version.examples,
+        )
+    assert pieces.versions == whole.versions and pieces.examples == whole.examples
+
+
+def counted(y, w, rows):
+    return np.count_nonzero(y[:rows].astype(bool) & (w[:rows] > 0))
+
+
 def test_a_weight_is_a_repeat_count():
     rng = np.random.default_rng(0)
     X, w = rng.integers(30, size=(60, 1)), rng.integers(5, size=60)
