@@ -40,17 +40,20 @@ def fit_beside_fastbinning():
         yield label, f"{ours * 1e3:.0f}", f"{theirs * 1e3:.0f}", f"{theirs / ours:.1f}x"
 
 
+def cuts_of_a_rerun(settings, engine):
+    rerun = Rerun(settings, engine.schema, engine.summary, Version())
+    rerun.run([0], exacting=True)
+    return rerun.choices[0].cuts
+
+
 def reruns_of_a_full_store():
     for label, apart in (("classes 1σ apart", 1.0), ("noise", 0.0)):
         engine = Engine(Settings(forgetting=None), publish=False)
         engine.learn(read_batch(*gaussians(1_000_000, 1, apart=apart)))
-        reruns = [
-            partial(Rerun, Settings(name), engine.schema, engine.summary, Version(), [0], True)
-            for name in ALONE
-        ]
+        reruns = [partial(cuts_of_a_rerun, Settings(name), engine) for name in ALONE]
         times = best_times(*reruns, repeat=200)
         for name, rerun, seconds in zip(ALONE, reruns, times, strict=True):
-            cuts = len(rerun().choices[0].cuts)
+            cuts = len(rerun())
             yield label, name, cuts, f"{seconds * 1e6:.0f}", f"{seconds / times[0]:.1f}x"
 
 
