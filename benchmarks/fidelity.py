@@ -11,6 +11,7 @@ import numpy as np
 
 import streamdisc as sd
 from benchmarks.timing import print_table
+from streamdisc.settings import Settings
 
 
 def gaussian(rng, n, classes=2):
@@ -104,12 +105,30 @@ def compare(name, algorithm, rows, seed):
     return name, len(exact), *entries
 
 
+def compare_joint(algorithm):
+    """Cuts and inconsistency on 100,000 rows of four attributes: from all, and from the sample."""
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=100_000)
+    X = rng.normal(y[:, None], 1.0, (len(y), 4))
+    discretizer = sd.Discretizer(algorithm)
+    discretizer.learn_many(X, y)
+    return algorithm, *(
+        f"{sum(map(len, version.cuts.values()))} / "
+        f"{sd.measures.inconsistency_rate(version.transform_many(X), y):.3f}"
+        for version in (sd.fit(X, y, algorithm), discretizer.refresh())
+    )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--algorithm", default="mdlp")
     parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--joint", action="store_true", help="the row sample, not the store")
     options = parser.parse_args()
+    if options.joint:
+        joint = [name for name in sd.algorithms.ALGORITHMS if Settings(name).joint]
+        return print_table(["algorithm", "every row", "the sample"], map(compare_joint, joint))
     print_table(
         ["input", "exact", *ORDERS, "16 shards"],
         (compare(name, options.algorithm, options.rows, options.seed) for name in INPUTS | HARDER),
