@@ -4,7 +4,7 @@ import copy
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 from operator import call
 from typing import Any
 
@@ -20,7 +20,7 @@ from streamdisc.scheduler import NEVER, Scheduler
 from streamdisc.schema import Schema
 from streamdisc.settings import Settings
 from streamdisc.summary import new_summary
-from streamdisc.summary.cells import overlay
+from streamdisc.summary.cells import overlay_all
 from streamdisc.summary.pane import Layout
 from streamdisc.summary.summary import without_special
 from streamdisc.types import Batch, Cells, Floats, Label, Name
@@ -96,15 +96,14 @@ class Engine:
 
     def learn(self, batch: Batch) -> None:
         """Learn the labelled rows and show the others to the monitor, or refuse them all."""
-        unlabelled = None
-        if len(batch) and (batch.labels.min() < 0 or batch.weights.min() == 0):
+        counted, unlabelled = batch.counted(), None
+        if counted is not batch:
             unlabelled = batch[(batch.labels < 0) & (batch.weights > 0)]
             unlabelled = self.schema.conform(unlabelled, self.settings)
-            batch = batch[(batch.labels >= 0) & (batch.weights > 0)]
-        if len(batch) or unlabelled is None:
-            rows = self.schema.conform(batch, self.settings)
+        if len(counted) or counted is batch:  # an empty table still names its attributes
+            rows = self.schema.conform(counted, self.settings)
             start = 0
-            for row, news in self.schema.steps(batch, rows, self.settings):
+            for row, news in self.schema.steps(counted, rows, self.settings):
                 self._learn(rows[start:row])
                 self.adopt(self.schema.extended(self.settings, **news))
                 start = row
@@ -245,7 +244,7 @@ class Engine:
             return
         if self.publish and self.names:
             shards, slots = later.summary.shards(self.summary.layout), range(len(self.names))
-            cells = [reduce(overlay, (shard.cells(a) for shard in shards)) for a in slots]
+            cells = [overlay_all([shard.cells(a) for shard in shards]) for a in slots]
             missing = np.array([sum(shard.apart(a).sum(axis=0) for shard in shards) for a in slots])
             self._news += self.monitor.append(
                 self.names, self.classes, cells, missing, later.examples, self.examples

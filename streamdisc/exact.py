@@ -72,8 +72,7 @@ def fit(
 def fit_batch(batch: Batch, settings: Settings) -> Version:
     """`fit` for rows already read. Settings that only concern streams have no effect."""
     _check_names(batch, settings)
-    counted = (batch.labels >= 0) & (batch.weights > 0)
-    rows = Schema().conform(batch if counted.all() else batch[counted], settings)
+    rows = Schema().conform(batch.counted(), settings)
     plain = without_special(rows, tuple(map(settings.special_of, rows.names)))
 
     fixed, joint = settings.cuts or {}, JointSplit({})

@@ -1,12 +1,14 @@
 """A rerun: from the summary and the latest version to the next one, if it is worth having."""
 
 from collections.abc import Collection, Mapping
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from streamdisc.algorithms import cuts_between, find_joint_split, find_split
 from streamdisc.binning import count_bins
+from streamdisc.compiled import parallel_map
 from streamdisc.schema import Schema
 from streamdisc.settings import Settings
 from streamdisc.summary import Summary
@@ -19,6 +21,8 @@ MATERIAL = 0.01
 """The share by which new cuts must beat the old ones' score on today's counts."""
 RETIRED = 256
 """How many of an attribute's past representatives are remembered, so as not to be used again."""
+_WORTH_THREADS = 4500
+"""The counts in an attribute from which its rerun is mostly kernels, which can run side by side."""
 
 
 class Choice(NamedTuple):
@@ -54,8 +58,8 @@ class Rerun:
         if settings.joint and free:
             self._cut_together(free, exacting)
         else:
-            for name in free:
-                self._cut_alone(name, exacting)
+            run = parallel_map if self.summary.counts_per_attribute > _WORTH_THREADS else map
+            list(run(partial(self._cut_alone, exacting=exacting), free))
 
     @property
     def changes_cuts(self) -> bool:

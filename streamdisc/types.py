@@ -58,6 +58,12 @@ class Batch:
             self.weights[rows],
         )
 
+    def counted(self) -> "Batch":
+        """The rows that have a label and a weight: this very batch, if all do."""
+        if not len(self) or (self.labels.min() >= 0 and self.weights.min() > 0):
+            return self
+        return self[(self.labels >= 0) & (self.weights > 0)]
+
     def with_weights(self, weights: Floats) -> "Batch":
         return Batch(self.names, self.values, self.nominal, self.classes, self.labels, weights)
 

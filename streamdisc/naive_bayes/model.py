@@ -69,9 +69,8 @@ class Model:
         self._advance(1, code)
 
     def learn_many(self, batch: Batch) -> None:
-        settings = self.engine.settings
+        batch, settings = batch.counted(), self.engine.settings
         rows = self.schema.conform(batch, settings)
-        rows = rows[(rows.labels >= 0) & (rows.weights > 0)]
         if not len(rows):
             return
         news = [row for row, _ in self.schema.steps(batch, rows, settings)]

@@ -72,9 +72,8 @@ class _RuleClassifier(base.Classifier):
 
     def learn_many(self, X: Any, y: Any, w: Any = None) -> None:
         """Learn a data frame or a 2-D array, with the same result as row by row."""
-        batch, engine = read_batch(X, y, w), self._buffer.engine
+        batch, engine = read_batch(X, y, w).counted(), self._buffer.engine
         rows = engine.schema.conform(batch, engine.settings)
-        rows = rows[(rows.labels >= 0) & (rows.weights > 0)]
         engine.schema.steps(batch, rows, engine.settings)  # refuses now what a later piece would
         latest = None
         while len(rows):

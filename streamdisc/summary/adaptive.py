@@ -5,7 +5,7 @@ from functools import reduce
 import numpy as np
 
 from streamdisc.binning import BLOCK
-from streamdisc.summary.cells import overlay
+from streamdisc.summary.cells import overlay_all
 from streamdisc.summary.change import ChangeDetector
 from streamdisc.summary.pane import NEGLIGIBLE, Layout
 from streamdisc.summary.sample import concatenate
@@ -90,7 +90,7 @@ class AdaptiveSummary(Summary):
         unit = max(totals.sum() / later.rows, later.unit)
         kept = np.ones(len(self.layout.names))
         for a in range(len(kept)):
-            kept[a] = self.detector.judge(a, reduce(overlay, (s.cells(a) for s in shards)), unit)
+            kept[a] = self.detector.judge(a, overlay_all([s.cells(a) for s in shards]), unit)
         if drift := kept.min(initial=1) < 1:
             self._fade(kept, totals / unit)
         self.merge(later)

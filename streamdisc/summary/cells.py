@@ -1,5 +1,7 @@
 """Making sorted cells from values, and laying one list of cells over another."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from streamdisc.binning import share_below
@@ -45,6 +47,12 @@ def overlay(a: Cells, b: Cells) -> Cells:
     if not len(a.lows) or not len(b.lows):
         return a if len(a.lows) else b
     return Cells(*_overlay(*a, *b))
+
+
+def overlay_all(lists: Sequence[Cells]) -> Cells:
+    """The sum of several lists, taken in halves so that no cell is copied more than log n times."""
+    half = len(lists) // 2
+    return overlay(overlay_all(lists[:half]), overlay_all(lists[half:])) if half else lists[0]
 
 
 @kernel

@@ -22,7 +22,7 @@ from streamdisc.summary import store_kernels as kernels
 from streamdisc.summary.cells import cells_of, overlay
 from streamdisc.summary.compress import compress, must_open
 from streamdisc.summary.growth import copied_into, corner, roomy
-from streamdisc.types import Batch, Cells, Codes, Floats
+from streamdisc.types import Batch, Cells, Codes, Floats, Ints
 
 
 class Store:
@@ -35,6 +35,11 @@ class Store:
         self.totals = np.zeros(0)
         """The weight of each class: all missing, for an attribute that first appears now."""
         self.arrays = kernels.allocate(0, 0, 0, 0)
+
+    @property
+    def held(self) -> Ints:
+        """For each attribute, its cells and waiting values."""
+        return self.arrays.sizes + self.arrays.waiting
 
     def grow(self, special: Sequence[Sequence[float]], classes: int) -> None:
         """Make room for an attribute for each list of special values, and for this many classes."""
@@ -57,8 +62,7 @@ class Store:
     def add(self, rows: Batch, start: int, stop: int, only: int | None = None) -> None:
         """Count rows whose columns are this store's attributes. Logarithmic time for each value."""
         if self.arrays.lows.shape[1] < self.capacity:
-            held = (self.arrays.sizes + self.arrays.waiting).max(initial=0)
-            self.reserve(slots=int(held) + stop - start)
+            self.reserve(slots=int(self.held.max(initial=0)) + stop - start)
         done = np.full(self.attributes, start)
         columns = rows.values, rows.labels, rows.weights
 

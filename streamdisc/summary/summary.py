@@ -5,7 +5,7 @@ from math import inf
 
 import numpy as np
 
-from streamdisc.summary.cells import overlay
+from streamdisc.summary.cells import overlay_all
 from streamdisc.summary.pane import Layout, Pane, Shard
 from streamdisc.summary.sample import NO_ROWS, Sample, concatenate
 from streamdisc.types import Batch, Cells, Floats
@@ -59,13 +59,19 @@ class Summary:
 
     def cells(self, a: int) -> Cells:
         parts = ((pane.store.cells(a), scale) for pane, scale in self.scaled_panes())
-        return reduce(overlay, (c if s == 1 else c._replace(counts=c.counts * s) for c, s in parts))
+        return overlay_all([c if s == 1 else c._replace(counts=c.counts * s) for c, s in parts])
 
     def count(self, a: int, cuts: Floats) -> Floats:
         """The class counts of each bin, then of missing values, then of each special value."""
         tables = ((pane.store.count(a, cuts), scale) for pane, scale in self.scaled_panes())
         table = reduce(np.add, (table if scale == 1 else table * scale for table, scale in tables))
         return table[: len(cuts) + 2 + len(self.layout.special[a])]
+
+    @property
+    def counts_per_attribute(self) -> float:
+        """How much a rerun has to read, on average."""
+        cells = sum(pane.store.held.sum() for pane in self.panes)
+        return cells * len(self.layout.classes) / max(len(self.layout.names), 1)
 
     def is_exact(self, a: int) -> bool:
         return all(pane.store.is_exact(a) for pane in self.panes)

@@ -1,5 +1,7 @@
 """A real server in a process of its own, on loopback."""
 
+import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -54,6 +56,10 @@ COMMAND = [sys.executable, "-m", "streamdisc_server"]
 
 def make_certificate(directory, name="server"):
     """The paths of a self-signed certificate for localhost and 127.0.0.1, and of its key."""
+    if not shutil.which("openssl") and os.environ.get("CI") != "true":
+        import pytest  # the benchmarks use this module too
+
+        pytest.skip("openssl is not on PATH")
     cert, key = Path(directory) / f"{name}.pem", Path(directory) / f"{name}.key"
     command = (
         "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2"
