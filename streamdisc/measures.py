@@ -143,5 +143,5 @@ def _read_counts(given: ArrayLike, dimensions: int) -> Floats:
 
 def _purity(X: Any, y: Any, w: Any) -> Purity:
     rows = read_batch(X, y, w)
-    table = CodedTable.of(rows[(rows.labels >= 0) & (rows.weights > 0)])
+    table = CodedTable.of(rows.counted())
     return table.purity(table.groups())
