@@ -123,21 +123,26 @@ class Rerun:
         }
 
     def _bins(self, name: Name, a: int, numbered: bool, retired: list[float]) -> Bins:
-        special, old = self.summary.layout.special[a], self.latest.bins.get(name)
-        choice, previous = self.choices.get(name), old if self.latest.number else None
-        cuts, why = choice[:2] if choice else (old.cuts, old.why) if old else ((), "not rerun yet")
-        if not numbered:
-            numbers: tuple[float, ...] = (0.0,)
-        elif previous and previous.cuts == cuts and (cuts or previous.counts.any()):
-            numbers = previous.representatives
-        else:
-            cells = choice.cells if choice else self.summary.cells(a)
-            before = previous.representatives if previous and previous.counts.any() else ()
-            numbers = representatives(cells, cuts, (*special, *before, *retired), previous)
-            retired[:] = [*retired, *sorted({*before}.difference(numbers))][-RETIRED:]
+        special = self.summary.layout.special[a]
+        known = self.choices.get(name) or self.latest.bins.get(name)
+        cuts, why = (known.cuts, known.why) if known else ((), "not rerun yet")
+        numbers = self._representatives(name, a, cuts, retired) if numbered else (0.0,)
         table, n = self.summary.count(a, np.array(cuts)), len(cuts) + 1
         estimated, why = not self.summary.is_exact(a), "" if cuts else why
         return Bins(cuts, numbers, table[:n], table[n], special, table[n + 1 :], estimated, why)
+
+    def _representatives(
+        self, name: Name, a: int, cuts: tuple[float, ...], retired: list[float]
+    ) -> tuple[float, ...]:
+        previous = self.latest.bins.get(name) if self.latest.number else None
+        before = previous.representatives if previous and previous.counts.any() else ()
+        if previous and previous.cuts == cuts and (cuts or before):
+            return previous.representatives
+        cells = self.choices[name].cells if name in self.choices else self.summary.cells(a)
+        taken = (*self.summary.layout.special[a], *before, *retired)
+        numbers = representatives(cells, cuts, taken, previous)
+        retired[:] = [*retired, *sorted({*before}.difference(numbers))][-RETIRED:]
+        return numbers
 
 
 def joint_rows(rows: Batch, free: list[Name], fixed: Mapping[Name, tuple[float, ...]]) -> Batch:
